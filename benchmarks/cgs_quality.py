@@ -21,10 +21,10 @@ from chronoglot.model.clues.translating import translate_summaries
 from chronoglot.model.metrics.summaries.scoring import SummaryScorer, average, default_bert
 from chronoglot.model.text.documents import clean_article
 from chronoglot.model.translation.planning import plan_translation
-from chronoglot.model.translation.translator import load_translator
 from chronoglot.schemas.articles import Article
 from chronoglot.schemas.checkpoints import SIZES, Manifest
 from chronoglot.schemas.summaries import Pair
+from chronoglot.transforms.renderer import load_renderer
 
 TESTS = ("silver", "ntrex")
 MOVERSCORE_EVERY = 5
@@ -40,10 +40,8 @@ def generate(folder: Path, device: str, pairs: list[Pair]) -> list[str]:
 def pipe_st(summarizer: str, pairs: list[Pair]) -> list[str]:
     manifest = Manifest(source_language="es", target_language="en", architecture=SIZES["small"][0])
     extracts = [summarize_article(graph, summarizer, 1) for graph in graphs_of(pairs, manifest)]
-    translator = load_translator(plan_translation("apertium", [("es", "en")]), "cpu")
-    return [
-        each.summary if each else "" for each in translate_summaries(extracts, translator, "en")
-    ]
+    renderer = load_renderer(plan_translation("apertium", [("es", "en")]), "cpu")
+    return [each.summary for each in translate_summaries(extracts, renderer, "en")]
 
 
 def summaries_of(name: str, system: System, runs: Path) -> dict[str, list[str]]:

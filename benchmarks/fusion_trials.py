@@ -15,11 +15,13 @@ from chronoglot.model.fusion import excerpts, subject, votes
 from chronoglot.model.fusion.composing import compose, rate_days
 from chronoglot.model.fusion.offers import merit, offers
 from chronoglot.model.fusion.shortlist import MOST_OFFERED, compare_words, shortlist
+from chronoglot.model.fusion.telling import tell_days
 from chronoglot.model.fusion.weights import Weights, shipped_weights
 from chronoglot.model.metrics.timelines import score_timeline
 from chronoglot.model.metrics.tokenizers import classic_tokens
 from chronoglot.model.ranking.choosing import choose_days
 from chronoglot.model.text.documents import clean_article, fingerprint
+from chronoglot.model.translation.rendering import Job, Renderer
 from chronoglot.pipelines.evaluation.grid import request_for
 from chronoglot.pipelines.launch import choose_models
 from chronoglot.schemas.articles import Article, Document
@@ -29,8 +31,8 @@ from chronoglot.schemas.scores import Scores
 from chronoglot.schemas.selection import Candidate, DayPool, DaySummary, best_distinct
 from chronoglot.transforms.cleaning import drop_duplicates
 from chronoglot.transforms.embedding import Embed, embed_sentences, embedding
-from chronoglot.transforms.fidelity import FaithfulTranslation, translate_faithfully
 from chronoglot.transforms.focus import focus_on_queries
+from chronoglot.transforms.renderer import load_renderer
 from chronoglot.transforms.tagging import tag_dates
 
 LANGUAGES = ("en", "es", "fr", "it")
@@ -62,7 +64,7 @@ class Trial:
     task: Task
     topic: Topic
     embed: Embed
-    translation: FaithfulTranslation
+    renderer: Renderer
 
     def pools(self, weights: Weights) -> list[DayPool]:
         request, tallies = request_for(self.task, "fusion"), self.topic.tallies
@@ -81,7 +83,7 @@ class Trial:
 
     def summaries(self, weights: Weights) -> list[DaySummary]:
         drafts = compose(self.pools(weights), _any_language, weights)
-        return translate_faithfully(drafts, self.translation)
+        return tell_days(drafts, self.renderer)
 
     def score(self, weights: Weights) -> Scores:
         predicted = {d.day.date: [s.text for s in d.sentences] for d in self.summaries(weights)}
@@ -98,14 +100,14 @@ class Trial:
         contenders = rate_days(self.pools(weights), _any_language, weights.sentences)
         contenders = [each for each in contenders if not each.candidates[0].doubt]
         right = [each for each in contenders if each.day.date in task.reference]
-        shown = self.translation.unchecked(
-            (c.text, c.language, task.target) for each in right for c in each.candidates
+        shown = self.renderer.translate(
+            Job(c.text, c.language, task.target) for each in right for c in each.candidates
         )
         sentences = [
             [
                 (c.features, _overlap(text, " ".join(task.reference[each.day.date])))
                 for c in each.candidates
-                if (text := shown[c.text, c.language, task.target])
+                if (text := shown[Job(c.text, c.language, task.target)])
             ]
             for each in right
         ]
@@ -142,7 +144,7 @@ def load_trials(data: Path, store: str) -> list[Trial]:
     gc.disable()
     models = choose_models(LANGUAGES, LANGUAGES, translator="apertium", store=store)
     embed = _remembering(embedding(models))
-    translation = FaithfulTranslation(models, embed)
+    renderer = load_renderer(models.translation, models.device, models.store)
     tasks = [
         (task.target, task) for task in load_dataset(data / "ml-crisis") if task.target != "en"
     ]
@@ -150,7 +152,7 @@ def load_trials(data: Path, store: str) -> list[Trial]:
     tasks += [("Entities", task) for task in load_dataset(data / "entities", entities=True)]
     one_each = {task.topic: task for _, task in tasks}
     topics = {name: Topic(_excerpts(task, embed)) for name, task in one_each.items()}
-    return [Trial(group, task, topics[task.topic], embed, translation) for group, task in tasks]
+    return [Trial(group, task, topics[task.topic], embed, renderer) for group, task in tasks]
 
 
 def _remembering(embed: Embed) -> Callable[[Sequence[str]], list[bytes]]:

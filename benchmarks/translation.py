@@ -19,7 +19,7 @@ from chronoglot.model.translation import plan_translation
 from chronoglot.model.translation.families import FAMILIES
 from chronoglot.model.translation.guard import flaw
 from chronoglot.model.translation.planning import FLAN_T5
-from chronoglot.model.translation.translator import RouteTranslator
+from chronoglot.model.translation.translator import Translator
 from chronoglot.schemas.models import Hop
 
 Translate = Callable[[list[str]], list[str]]
@@ -85,11 +85,13 @@ def compare(args: argparse.Namespace, rows: list[dict[str, str]], source: str, t
         print(plan.missing[0].advice)
         return
     texts, references = ([row[language] for row in rows] for language in (source, target))
-    translator = RouteTranslator(plan, args.device, threads=1)
+    translator = Translator(plan, args.device, threads=1)
     name = f"{source}-{target} {route.label}"
-    speed, drafts = measure(
-        name, lambda batch: translator.drafts(batch, route), texts, references, args.device
-    )
+
+    def likeliest(batch: list[str]) -> list[str]:
+        return [next(iter(each), "") for each in translator.unguarded([(t, route) for t in batch])]
+
+    speed, drafts = measure(name, likeliest, texts, references, args.device)
     flaws = Counter(flaw(*both, source, target) for both in zip(texts, drafts, strict=True))
     del flaws[""]
     print(f"  the guard refuses {flaws.total()} of {len(texts)} {dict(flaws)}")

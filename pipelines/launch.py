@@ -2,7 +2,8 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 
 from babel.lists import format_list
 
@@ -10,12 +11,12 @@ from chronoglot.model.cgs.store import CheckpointRef, resolve_checkpoint
 from chronoglot.model.dates import check_tagger, tagger_languages
 from chronoglot.model.embedding import DEFAULT_EMBEDDER, prepare_embedder, resolve_embedder
 from chronoglot.model.runtime import resolve_device
-from chronoglot.model.translation import plan_translation, prepare_translation
+from chronoglot.model.translation import plan_translation, prepare_translation, stray_languages
 from chronoglot.model.translation.languages import english_name
 from chronoglot.pipelines.job import Job
-from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.errors import ChronoglotError, InputError
 from chronoglot.schemas.inputs import normalize_language
-from chronoglot.schemas.models import ModelRef
+from chronoglot.schemas.models import ModelRef, TranslationPlan
 from chronoglot.schemas.settings import Models
 from chronoglot.transforms.files import absolute
 
@@ -33,11 +34,12 @@ def choose_models(
     checkpoint: str | None = None,
     accelerator: str = "",
     store: str | None = None,
+    strays: Collection[str] = (),
 ) -> Models:
     """Fix the models, at their revisions, that lead from the articles' `languages` to `targets`.
 
-    A pair with no translator is logged as a warning. With an `accelerator` hint, the workers'
-    device is CUDA whatever this machine has.
+    A pair with no translator is logged as a warning. Nothing is downloaded for the languages in
+    `strays`. With an `accelerator` hint, the workers' device is CUDA whatever this machine has.
     """
     check_tagger(tagger)
     targets, generator, reads = language_codes(targets), None, ""
@@ -48,7 +50,7 @@ def choose_models(
     pairs = [(language, target) for language in language_codes(languages) for target in targets]
     models = Models(
         embedder=resolve_embedder(embedder) if embedder else None,
-        translation=plan_translation(translator, pairs),
+        translation=_with_checker(plan_translation(translator, pairs, strays), bool(checkpoint)),
         checkpoint=generator,
         checkpoint_reads=reads,
         tagger=tagger,
@@ -56,9 +58,36 @@ def choose_models(
         accelerator=accelerator,
         store=absolute(store) if store else None,
     )
-    for warning in _lacks(models):
+    for warning in _translation_warnings(models.translation):
         _log.warning("%s", warning)
     return models
+
+
+def settle_translation(
+    job: Job,
+    choice: str,
+    pairs: Iterable[tuple[str, str]],
+    articles: Mapping[str, int],
+    generates: bool = False,
+) -> TranslationPlan:
+    """The plan of a job that needs no other model. `articles` are the counts by language."""
+    with job.step("models", "Getting the models ready"):
+        plan = _with_checker(plan_translation(choice, pairs, stray_languages(articles)), generates)
+        for warning in _translation_warnings(plan):
+            _log.warning("%s", warning)
+        _announce_translation(job, plan)
+    return plan
+
+
+def _with_checker(plan: TranslationPlan, generates: bool) -> TranslationPlan:
+    """The check's limits hold for the default embedder, whichever one chooses the sentences."""
+    if not plan.routes and not generates:
+        return plan
+    try:
+        return replace(plan, checker=resolve_embedder())
+    except ChronoglotError as error:
+        lack = f"Translations are checked for their numbers, days and negations alone. {error}"
+        return replace(plan, passed_over=(*plan.passed_over, lack))
 
 
 def language_codes(languages: Iterable[str] | str) -> list[str]:
@@ -67,16 +96,33 @@ def language_codes(languages: Iterable[str] | str) -> list[str]:
     return list(dict.fromkeys(normalize_language(name) or name.strip() for name in names))
 
 
-def _lacks(models: Models) -> list[str]:
-    """One warning for all the languages that lack a translator for the same reason."""
+def _translation_warnings(plan: TranslationPlan) -> list[str]:
+    """Models passed over, and one warning for all the languages that lack one for one reason."""
     sources = defaultdict(list)
-    for each in models.translation.missing:
+    for each in plan.missing:
         sources[each.target, each.advice.partition(": ")[2]].append(english_name(each.source))
     return [
-        f"No translator from {format_list(sorted(names), 'or', 'en')} to {english_name(target)}: "
-        f"{remedy} Those articles still count when the days are chosen."
-        for (target, remedy), names in sources.items()
+        *plan.passed_over,
+        *(
+            f"No translator from {format_list(sorted(names), 'or', 'en')} to "
+            f"{english_name(target)}: {remedy} Until then, such text is shown as it was written."
+            for (target, remedy), names in sources.items()
+        ),
     ]
+
+
+def _announce_translation(job: Job, plan: TranslationPlan) -> None:
+    job.report["models"]["translation"] = plan
+    job.report["warnings"] += _translation_warnings(plan)
+    pairs = defaultdict(list)
+    for route in plan.routes:
+        first = plan.route(route.source, route.target)
+        label = route.label if route == first else "apertium, where that fails"
+        pairs[route != first, label].append(f"{route.source} to {route.target}")
+    for (_, label), served in sorted(pairs.items()):
+        _log.info("Translating %s with %s", ", ".join(served), label)
+    if job.runner.is_local:
+        prepare_translation(plan)
 
 
 def warn_of_tagger(job: Job, tagger: str, languages: Iterable[str]) -> None:
@@ -100,19 +146,10 @@ def announce(job: Job, models: Models) -> None:
     job.report["models"] |= {
         "device": models.device,
         "embedder": models.embedder,
-        "translation": models.translation,
         "checkpoint": models.checkpoint,
     }
     if models.embedder:
         _log.info("Embedding with %s on %s", models.embedder.name, models.device)
-    pairs = defaultdict(list)
-    for route in models.translation.routes:
-        pairs[route.label].append(f"{route.source} to {route.target}")
-    for label, served in pairs.items():
-        _log.info("Translating %s with %s", ", ".join(served), label)
-    job.report["warnings"] += _lacks(models)
-    if job.runner.is_local:
-        with job.step("models", "Getting the models ready"):
-            if models.embedder:
-                prepare_embedder(models.embedder)
-            prepare_translation(models.translation)
+    _announce_translation(job, models.translation)
+    if job.runner.is_local and models.embedder:
+        prepare_embedder(models.embedder)

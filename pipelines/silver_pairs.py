@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from chronoglot.pipelines.intake import Intake, take_in
 from chronoglot.pipelines.job import Job, start_job
-from chronoglot.pipelines.summarize import settle_translation
+from chronoglot.pipelines.launch import settle_translation
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.summaries import Pair
 from chronoglot.transforms.article_summaries import workers_device
@@ -37,9 +37,13 @@ def build_pairs(
     with start_job("pairs", output, beam_flags) as job:
         job.report["settings"] |= dataclasses.asdict(settings)
         corpus = take_in(job, intake)
-        wanted = [(language, settings.target) for language in corpus.census.languages()]
+        languages = corpus.census.languages()
+        wanted = [(language, settings.target) for language in languages]
+        plan = settle_translation(job, settings.translator, wanted, languages)
+        if len(plan.missing) == len(wanted):
+            raise InputError("\n".join(each.advice for each in plan.missing))
         silver = BuildSilverPairs(
-            settle_translation(job, settings.translator, wanted),
+            plan,
             *(settings.target, settings.passage, settings.sentences),
             *(settings.device, settings.accelerator),
         )

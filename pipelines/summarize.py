@@ -3,12 +3,11 @@
 import dataclasses
 import logging
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import apache_beam as beam
-from apache_beam.transforms.error_handling import CollectingErrorHandler
 
 from chronoglot.model.cgs.store import CheckpointRef, resolve_checkpoint
 from chronoglot.model.clues.extractive import check_summarizer
@@ -19,14 +18,11 @@ from chronoglot.model.clues.extractors import (
     require_extractor,
     resolve_extractor,
 )
-from chronoglot.model.translation.planning import plan_translation
-from chronoglot.model.translation.translator import prepare_translation
 from chronoglot.pipelines.intake import Intake, take_in
 from chronoglot.pipelines.job import Job, start_job
+from chronoglot.pipelines.launch import settle_translation
 from chronoglot.schemas.checkpoints import PLAIN_CLUES
-from chronoglot.schemas.errors import ChronoglotError, InputError
-from chronoglot.schemas.models import TranslationPlan
-from chronoglot.schemas.runs import REJECTED_FILE
+from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.summaries import DEFAULT_SUMMARIZER, ArticleGraph, ArticleSummary
 from chronoglot.transforms.article_summaries import (
     SummarizeArticles,
@@ -35,7 +31,6 @@ from chronoglot.transforms.article_summaries import (
     check_checkpoint,
     workers_device,
 )
-from chronoglot.transforms.census import WriteLeftOut
 from chronoglot.transforms.clues import BuildArticleGraphs, ExtractClues
 from chronoglot.transforms.parquet import WriteRecords
 
@@ -84,7 +79,7 @@ def summarize(
             read = target if settings.translate == "before" else None
             written = [read] if read else list(languages)
         pairs = [(each, read) for each in languages if read] + [(each, target) for each in written]
-        plan = settle_translation(job, settings.translator, pairs)
+        plan = settle_translation(job, settings.translator, pairs, languages, bool(checkpoint))
         extractors = _settle_models(job, settings, checkpoint, written)
         uses_spacy = set(extractors.values()) != {PLAIN_CLUES}
 
@@ -92,45 +87,33 @@ def summarize(
             articles = pipeline | corpus.read()
             if uses_spacy:
                 articles |= beam.Reshuffle()
-            with CollectingErrorHandler() as left_out:
-                if read:
-                    articles |= TranslateArticles(plan, read, *hardware, left_out)
-                clues = articles | ExtractClues(extractors, checkpoint=checkpoint)
-                graphs = clues | BuildArticleGraphs()
-                summaries = graphs | SummarizeArticles(
-                    settings.summarizer, settings.sentences, checkpoint, *hardware
-                )
-                if not read or written != [target]:
-                    summaries |= TranslateSummaries(plan, target, *hardware, left_out)
+            if read:
+                articles |= TranslateArticles(plan, read, *hardware)
+            extracts = []
+            if checkpoint:
+                # What the checkpoint cannot read is summarized in its own words.
+                unread = articles | "Unreadable" >> beam.Filter(lambda a: a.language != read)
+                articles |= "Readable" >> beam.Filter(lambda a: a.language == read)
+                extract = ExtractClues({}) | BuildArticleGraphs() | SummarizeArticles()
+                extracts = [unread | "Unread" >> extract]
+            clues = articles | ExtractClues(extractors, checkpoint=checkpoint)
+            graphs = clues | BuildArticleGraphs()
+            summaries = graphs | SummarizeArticles(
+                settings.summarizer, settings.sentences, checkpoint, *hardware
+            )
+            summaries = [summaries, *extracts] | beam.Flatten()
+            summaries |= TranslateSummaries(plan, target, *hardware)
             _ = summaries | "Summaries" >> WriteRecords(
                 job.staged.path("summaries"), ArticleSummary
             )
-            _ = left_out.output() | WriteLeftOut(job.work.path("untranslated"))
             if settings.graphs:
                 _ = graphs | "Graphs" >> WriteRecords(job.staged.path("graphs"), ArticleGraph)
 
         many = corpus.census.counts["used"] >= _PARALLEL_FROM_ARTICLES
         job.run("summarize", "Summarizing", build, uses_spacy and many and settings.device == "cpu")
         if not job.runner.is_dry_run:
-            _reject_untranslated(job, plan, intake.max_rejected)
+            job.report["warned"] = job.counters["summaries.warned"]
     return job
-
-
-def settle_translation(
-    job: Job, choice: str, pairs: Collection[tuple[str, str]]
-) -> TranslationPlan:
-    plan = plan_translation(choice, pairs)
-    if plan.missing and len(plan.missing) == len(set(pairs)):
-        raise InputError("\n".join(each.advice for each in plan.missing))
-    for route in plan.routes:
-        _log.info("Translating %s to %s with %s", route.source, route.target, route.label)
-    for missing in plan.missing:
-        job.warn(missing.advice)
-    job.report["models"]["translation"] = plan
-    if job.runner.is_local:
-        with job.step("models", "Getting the models ready"):
-            prepare_translation(plan)
-    return plan
 
 
 def _check(settings: SummarySettings) -> CheckpointRef | None:
@@ -176,22 +159,3 @@ def _settle_models(
             )
         _log.info("Clues in %s: TextRank on plain tokens%s", language, why)
     return extractors
-
-
-def _reject_untranslated(job: Job, plan: TranslationPlan, max_rejected: float) -> None:
-    """Articles that got no summary join the rejected records, so that the counts still add up."""
-    listed = job.work.read(f"untranslated/{REJECTED_FILE}")
-    counts, lost = job.report["counts"], listed.count(b"\n")
-    if not lost:
-        return
-    counts["used"] -= lost
-    counts["rejected"] += lost
-    message = f"{lost:,} articles have no summary, because they could not be translated."
-    if not counts["used"]:
-        raise InputError(" ".join([f"All {message}", *(each.advice for each in plan.missing)]))
-    if counts["rejected"] > max_rejected * counts["read"]:
-        raise ChronoglotError(
-            f"{message} That is more than --max-rejected {max_rejected:g} allows."
-        )
-    job.staged.write(REJECTED_FILE, job.staged.read(REJECTED_FILE) + listed)
-    job.warn(f"{message} {job.output.path(REJECTED_FILE)} lists them.")

@@ -8,7 +8,7 @@ import apache_beam as beam
 
 from chronoglot.model.embedding import DEFAULT_EMBEDDER, resolve_embedder
 from chronoglot.model.runtime import resolve_device
-from chronoglot.model.translation import plan_translation
+from chronoglot.model.translation import plan_translation, stray_languages
 from chronoglot.pipelines.intake import Corpus, Intake, take_in
 from chronoglot.pipelines.job import Job, start_job
 from chronoglot.pipelines.launch import announce, checkpoint_for, choose_models, warn_of_tagger
@@ -18,6 +18,7 @@ from chronoglot.pipelines.methods.method import needs_embedder
 from chronoglot.pipelines.stores import keep_latest
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.exports import timeline_from_json
+from chronoglot.schemas.exports.facts import warned_lines
 from chronoglot.schemas.settings import FUSION, GENERATIVE, Models, TimelineRequest
 from chronoglot.schemas.stores import LATEST
 from chronoglot.schemas.timelines import Timeline
@@ -96,18 +97,20 @@ class ModelChoice:
         retags = any(method_row(method).tags_translations for method in methods)
         tagger = intake.tagger or "builtin"
         warn_of_tagger(job, tagger, [*languages, *(targets if retags else ())])
-        models = choose_models(
-            languages if translates else [],
-            targets,
-            translator=self.translator,
-            embedder=self.embedder or DEFAULT_EMBEDDER if embeds else None,
-            device=self.device,
-            tagger=tagger,
-            checkpoint=self.checkpoint,
-            accelerator=self.accelerator,
-            store=intake.store,
-        )
-        announce(job, models)
+        with job.step("models", "Getting the models ready"):
+            models = choose_models(
+                languages if translates else [],
+                targets,
+                translator=self.translator,
+                embedder=self.embedder or DEFAULT_EMBEDDER if embeds else None,
+                device=self.device,
+                tagger=tagger,
+                checkpoint=self.checkpoint,
+                accelerator=self.accelerator,
+                store=intake.store,
+                strays=stray_languages(languages),
+            )
+            announce(job, models)
         return models
 
 
@@ -155,9 +158,17 @@ class TimelineJob:
 
     def _review(self, job: Job, timelines: dict[str, Timeline]) -> None:
         job.report["timelines"] = [
-            {"topic": t.topic, "language": t.language, "folder": name, "entries": len(t.entries)}
-            for name, t in timelines.items()
+            {
+                "topic": timeline.topic,
+                "language": timeline.language,
+                "folder": name,
+                "entries": len(timeline.entries),
+                "lines": sum(len(entry.sentences) for entry in timeline.entries),
+                "warned": warned_lines(timeline),
+            }
+            for name, timeline in timelines.items()
         ]
+        job.report["warned"] = sum(map(warned_lines, timelines.values()))
         empty = [timeline for timeline in timelines.values() if not timeline.entries]
         if len(empty) == len(timelines):
             raise InputError(f"No day could be chosen. {self._why_empty(empty)}")

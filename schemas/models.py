@@ -60,6 +60,14 @@ class TranslationPlan:
 
     routes: tuple[Route, ...] = ()
     missing: tuple[MissingRoute, ...] = ()
+    passed_over: tuple[str, ...] = ()
+    """For each model that would have been taken, a sentence on why it could not be."""
+    checker: ModelRef | None = None
+    """The embedder that compares a text's words with its source's."""
 
     def route(self, source: str, target: str) -> Route | None:
-        return next((r for r in self.routes if (r.source, r.target) == (source, target)), None)
+        return next(iter(self.routes_for(source, target)), None)
+
+    def routes_for(self, source: str, target: str) -> list[Route]:
+        """The pair's own route, then any that stands in for it."""
+        return [route for route in self.routes if (route.source, route.target) == (source, target)]

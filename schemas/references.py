@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.timelines import Timeline
+from chronoglot.schemas.warnings import unmarked
 
 DatedSummaries = Mapping[dt.date, Sequence[str]]
 """A timeline as scorers see it: each day's sentences."""
@@ -138,7 +139,7 @@ def _text_entries(text: str) -> Iterator[_RawEntry]:
     for number, line in _lines(text):
         is_rule = _RULE.fullmatch(line)
         if entry and not is_rule and not _DAY.fullmatch(line):
-            entry.sentences.append(line)
+            entry.sentences.append(unmarked(line))
             continue
         if entry:
             yield entry

@@ -47,9 +47,13 @@ class Census:
     def total(self, kind: str) -> int:
         return sum(each.articles for each in self.tallies if each.kind == kind)
 
-    def languages(self, topic: str | None = None) -> list[str]:
-        used = (each for each in self.tallies if each.kind == "used")
-        return sorted({each.language for each in used if topic in (None, each.topic)})
+    def languages(self, topic: str | None = None) -> dict[str, int]:
+        """The articles used, by language."""
+        articles: Counter[str] = Counter()
+        for each in self.tallies:
+            if each.kind == "used" and topic in (None, each.topic):
+                articles[each.language] += each.articles
+        return dict(sorted(articles.items()))
 
     @property
     def topics(self) -> list[str]:

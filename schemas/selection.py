@@ -58,15 +58,16 @@ class Candidate:
         source = (self.published or dt.date.max, self.article_id, self.language, self.url)
         return -self.merit, self.position, *source, self.text, self.original, self.days
 
-    def shown(self, translation: str | None = None, translator: str = "") -> TimelineSentence:
+    def shown(self, text: str, translator: str = "", warning: str = "") -> TimelineSentence:
         return TimelineSentence(
-            text=" ".join((translation or self.text).split()),
+            text=" ".join(text.split()),
             original=self.original or self.text,
             language=self.translated_from or self.language,
             article_id=self.article_id,
             published=self.published,
             url=self.url,
             translator=translator or self.translator,
+            warning=warning,
         )
 
 

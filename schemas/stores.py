@@ -30,13 +30,6 @@ class StoredVector:
 
 
 @dataclass(frozen=True, slots=True)
-class StoredTranslation:
-    key: str
-    value: str | None
-    """None if the guard refused the translation."""
-
-
-@dataclass(frozen=True, slots=True)
 class StoredJson:
     key: str
     value: bytes

@@ -55,6 +55,8 @@ class ArticleSummary:
     """Its next best sentences, which stand in where a translation fails."""
     generated: bool = False
     """Whether a trained model wrote the summary."""
+    warning: str = ""
+    """Empty, or why the reader should not rely on `summary`."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

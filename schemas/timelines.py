@@ -30,6 +30,8 @@ class TimelineSentence:
     generated: bool = False
     """Whether a model wrote `text` from `sources`. `original` is then their central sentence."""
     sources: tuple[Source, ...] = ()
+    warning: str = ""
+    """Empty, or why the reader should not rely on `text`. Untranslated, `text` is `original`."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

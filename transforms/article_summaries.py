@@ -6,26 +6,22 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import apache_beam as beam
-from apache_beam.transforms.error_handling import ErrorHandler
 
 from chronoglot.model.cgs.store import CheckpointRef, resolve_checkpoint
 from chronoglot.model.clues.articles import article_text
 from chronoglot.model.clues.extractive import check_summarizer, summarize_article
 from chronoglot.model.clues.translating import translate_articles, translate_summaries
 from chronoglot.model.runtime.device import resolve_device
-from chronoglot.model.translation.translator import Translator, load_translator
-from chronoglot.schemas.articles import LeftOut
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.models import TranslationPlan
 from chronoglot.schemas.summaries import (
     DEFAULT_SUMMARIZER,
     ArticleGraph,
     ArticleSummary,
-    ArticleText,
 )
 from chronoglot.transforms.inference import RunModel
-from chronoglot.transforms.reading import SetAside
-from chronoglot.transforms.stage import PCollection, Stage, map_each
+from chronoglot.transforms.renderer import load_renderer
+from chronoglot.transforms.stage import PCollection, Stage, count, map_each
 
 # The generator sorts this many articles by length, and cuts them into batches.
 _ARTICLES_AT_ONCE = 2048
@@ -89,7 +85,6 @@ class _Translate(Stage):
     target: str
     device: str = "auto"
     accelerator: str = ""
-    left_out: ErrorHandler | None = None
 
     stage: ClassVar[str]
 
@@ -97,14 +92,15 @@ class _Translate(Stage):
         self, items: PCollection, translate: Callable[..., Any], weight: Callable[[Any], int]
     ) -> PCollection:
         device = workers_device(self.device, self.accelerator)
-        load = functools.partial(load_translator, self.plan, device)
-        apply = functools.partial(_or_left_out, translate, self.plan, self.target)
-        model = RunModel(self.stage, load, apply, weight, SENTENCES_AT_ONCE, self.accelerator)
-        return items | model | SetAside(self.left_out)
+        load = functools.partial(load_renderer, self.plan, device)
+        apply = functools.partial(translate, target=self.target)
+        return items | RunModel(
+            self.stage, load, apply, weight, SENTENCES_AT_ONCE, self.accelerator
+        )
 
 
 class TranslateArticles(_Translate):
-    """`Document`s in, `ArticleText`s in `target` out. Untranslatable ones go to `left_out`."""
+    """`Document`s in, `ArticleText`s out: in `target`, but for those with no translation."""
 
     stage = "translate_articles"
 
@@ -114,24 +110,15 @@ class TranslateArticles(_Translate):
 
 
 class TranslateSummaries(_Translate):
-    """`ArticleSummary`s in, and out in `target`. Untranslatable ones go to `left_out`."""
+    """`ArticleSummary`s in, and out in `target` or with a warning."""
 
     stage = "translate_summaries"
 
     def expand(self, summaries: PCollection) -> PCollection:
-        return self.run(summaries, translate_summaries, lambda summary: len(summary.original))
+        done = self.run(summaries, translate_summaries, lambda summary: len(summary.original))
+        return done | beam.Map(_count_warned)
 
 
-def _or_left_out(
-    translate: Callable[..., Any],
-    plan: TranslationPlan,
-    target: str,
-    batch: Sequence[ArticleText | ArticleSummary],
-    translator: Translator,
-) -> list[Any]:
-    advice = {each.source: each.advice for each in plan.missing if each.target == target}
-    failure = f"none of its sentences could be translated into {target}"
-    return [
-        result or LeftOut("", f"article {item.article_id}", advice.get(item.language, failure))
-        for item, result in zip(batch, translate(batch, translator, target), strict=True)
-    ]
+def _count_warned(summary: ArticleSummary) -> ArticleSummary:
+    count("summaries", warned=bool(summary.warning))
+    return summary

@@ -19,7 +19,7 @@ Embed = Callable[[Sequence[str]], list[bytes]]
 _SENTENCES_PER_BATCH = 2000
 
 # A night that finds all its vectors in the store never loads the model.
-_embedder = functools.lru_cache(maxsize=1)(load_embedder)
+shared_embedder = functools.lru_cache(maxsize=2)(load_embedder)
 
 
 @dataclass(eq=False)
@@ -56,7 +56,7 @@ def embedding(models: Models) -> Embed:
 
     def embed(texts: Sequence[str]) -> list[bytes]:
         count("embed", sentences=len(texts))
-        vectors = _embedder(model, models.device).embed(texts)
+        vectors = shared_embedder(model, models.device).embed(texts)
         return [vector.astype("<f4").tobytes() for vector in vectors]
 
     if models.store is None:

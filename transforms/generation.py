@@ -6,13 +6,16 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from chronoglot.model.cgs.store import resolve_checkpoint
+from chronoglot.model.faithfulness import Claim, Passage
+from chronoglot.model.translation.entries import translate_days
+from chronoglot.model.translation.rendering import Job, Renderer
 from chronoglot.schemas.errors import ChronoglotError, InputError
-from chronoglot.schemas.selection import SPARES, Candidate, DayPool, DaySummary
+from chronoglot.schemas.selection import SPARES, Candidate, DayDraft, DayPool, DaySummary
 from chronoglot.schemas.settings import Models
 from chronoglot.schemas.timelines import Source, TimelineSentence
 from chronoglot.transforms.inference import RunModel
+from chronoglot.transforms.renderer import load_renderer
 from chronoglot.transforms.stage import PCollection, Stage
-from chronoglot.transforms.translation import Translation
 
 if TYPE_CHECKING:
     from chronoglot.model.cgs.generation import Generator
@@ -39,7 +42,7 @@ class _Writer:
     """Not a tuple, because Beam keeps a weak reference to the model that it shares."""
 
     generator: "Generator"
-    translation: Translation
+    renderer: Renderer
 
 
 def _load(models: Models) -> _Writer:
@@ -50,7 +53,8 @@ def _load(models: Models) -> _Writer:
     checkpoint = resolve_checkpoint(models.checkpoint.name)
     if checkpoint.manifest.fingerprint != models.checkpoint.revision:
         raise ChronoglotError(f"{checkpoint.location} has changed since the job was launched.")
-    return _Writer(load_generator(checkpoint, models.device), Translation(models))
+    renderer = load_renderer(models.translation, models.device, models.store)
+    return _Writer(load_generator(checkpoint, models.device), renderer)
 
 
 def _generate(pools: Sequence[DayPool], writer: _Writer) -> list[DaySummary]:
@@ -59,20 +63,29 @@ def _generate(pools: Sequence[DayPool], writer: _Writer) -> list[DaySummary]:
     manifest = writer.generator.checkpoint.manifest
     source, most = manifest.source_language, manifest.architecture.max_sentences
     best = [pool.candidates[: most + SPARES] for pool in pools]
-    done = writer.translation((each.text, each.language, source) for day in best for each in day)
+    done = writer.renderer.translate(Job(c.text, c.language, source) for day in best for c in day)
     usable = [
-        [(each, text) for each in day if (text := done[each.text, each.language, source])][:most]
+        [(each, text) for each in day if (text := done[Job(each.text, each.language, source)])]
         for day in best
     ]
-    written = summarize_days(writer.generator, [[text for _, text in day] for day in usable])
-    return [
-        DaySummary(day=pool.chosen_by[0], sentences=_entry(text, [day[place][0] for place in read]))
-        for pool, day, (text, read) in zip(pools, usable, written, strict=True)
-    ]
+    written = summarize_days(writer.generator, [[text for _, text in day[:most]] for day in usable])
+    summaries = []
+    for pool, day, (text, read) in zip(pools, usable, written, strict=True):
+        draft = DayDraft(day=pool.chosen_by[0], candidates=pool.candidates[:1])
+        if text:
+            line = _line(text, [day[place][0] for place in read], draft, writer.renderer)
+            summaries.append(DaySummary(day=draft.day, sentences=(line,)))
+        else:
+            summaries += translate_days([draft], writer.renderer)
+    return summaries
 
 
-def _entry(text: str, read: Sequence[Candidate]) -> tuple[TimelineSentence, ...]:
-    if not text:
-        return ()
+def _line(
+    text: str, read: Sequence[Candidate], draft: DayDraft, renderer: Renderer
+) -> TimelineSentence:
+    originals = tuple(Passage(each.text, each.language) for each in read)
+    passage = Passage(text, draft.day.request.target)
+    [verdict] = renderer.check([Claim(passage, originals, whole=False, may_invent=True)])
     sources = dict.fromkeys(Source(c.article_id, c.language, c.published, c.url) for c in read)
-    return (replace(read[0].shown(text), generated=True, sources=tuple(sources)),)
+    line = read[0].shown(text, warning=verdict.warning)
+    return replace(line, generated=True, sources=tuple(sources))

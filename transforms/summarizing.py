@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from chronoglot.model.fusion.composing import vectors_of
+from chronoglot.model.fusion.entries import vectors_of
 from chronoglot.model.summarizers import SUMMARIZERS, SentencePool, load_summarizer
 from chronoglot.schemas.articles import Document, Sentence
 from chronoglot.schemas.selection import SPARES, Candidate, DayDraft, DayPool
@@ -16,7 +16,8 @@ from chronoglot.transforms.stage import PCollection, Stage, flat_map
 class SummarizeDates(Stage):
     """`DayPool`s in, a `DayDraft` for each timeline that chose the day out.
 
-    All languages take part in the ranking. Those that `models` cannot translate are then skipped.
+    All languages take part in the ranking. Those that `models` cannot translate are then skipped,
+    unless a day has no others and a translator was sought for them.
     """
 
     models: Models
@@ -40,10 +41,11 @@ def summarize_dates(pool: DayPool, models: Models) -> Iterator[DayDraft]:
     for day in pool.chosen_by:
         request, summarizer = day.request, load_summarizer(day.request.summarizer)
         candidates = pool.candidates
+        languages = _languages_to_show(candidates, request.target, models)
         if not SUMMARIZERS[request.summarizer].multilingual:
-            candidates = _in_one_language(candidates, request, models)
+            candidates = _in_one_language(candidates, request, languages)
         sentences = sentence_pool(candidates)
-        usable = [models.can_show(each.language, request.target) for each in candidates]
+        usable = [each.language in languages for each in candidates]
         wanted = depth = min(sum(usable), request.sentences + request.more + SPARES)
         best: list[int] = []
         while len(best) < wanted and depth < 4 * len(candidates):
@@ -53,12 +55,18 @@ def summarize_dates(pool: DayPool, models: Models) -> Iterator[DayDraft]:
         yield DayDraft(day=day, candidates=tuple(drafted))
 
 
+def _languages_to_show(candidates: Sequence[Candidate], target: str, models: Models) -> set[str]:
+    languages = {each.language for each in candidates}
+    lacking = {each.source for each in models.translation.missing if each.target == target}
+    return {each for each in languages if models.can_show(each, target)} or languages & lacking
+
+
 def _in_one_language(
-    candidates: Sequence[Candidate], request: TimelineRequest, models: Models
+    candidates: Sequence[Candidate], request: TimelineRequest, languages: set[str]
 ) -> tuple[Candidate, ...]:
     """Those in the target language if they fill an entry, else in the best-covered other one."""
     target = request.target
-    sizes = Counter(each.language for each in candidates if models.can_show(each.language, target))
+    sizes = Counter(each.language for each in candidates if each.language in languages)
     enough = sizes[target] >= request.sentences
     language = target if enough else max(sorted(sizes), key=sizes.__getitem__, default=target)
     return tuple(each for each in candidates if each.language == language)

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from chronoglot.model.clues.articles import join_sentences
 from chronoglot.model.clues.extractors import ClueExtractor
 from chronoglot.model.clues.graph import best_first, clues_by_sentence, vertex_weights
-from chronoglot.model.clues.translating import translate_groups
 from chronoglot.model.text.words import length_in_words
 from chronoglot.model.translation.translator import Translator
 from chronoglot.schemas.articles import Document
@@ -52,11 +51,15 @@ def translate_passages(
     passages: Sequence[Pair], translator: Translator, target: str
 ) -> list[Pair | None]:
     """Fills in each summary. None stands where a sentence could not be translated."""
-    extracts = [(passage.language, passage.extract.split("\n")) for passage in passages]
+    done = {}
+    for language in sorted({passage.language for passage in passages}):
+        own = (passage for passage in passages if passage.language == language)
+        wanted = sorted({text for passage in own for text in passage.extract.split("\n")})
+        translated = translator.translate(wanted, language, target)
+        done[language] = dict(zip(wanted, translated, strict=True))
     pairs: list[Pair | None] = []
-    for passage, texts in zip(
-        passages, translate_groups(extracts, translator, target), strict=True
-    ):
+    for passage in passages:
+        texts = [done[passage.language][text] for text in passage.extract.split("\n")]
         summary = join_sentences(filter(None, texts), target)
         pair = dataclasses.replace(passage, summary=summary, summary_language=target)
         pairs.append(pair if all(texts) else None)

@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -19,11 +19,18 @@ DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 # No tokenizer gets this many characters into a token, so text beyond is cut off unread.
 _CHARACTERS_PER_TOKEN = 32
+# A sentence vector stops where the model's training did. Words are read as far as it has positions.
+_MAX_SPAN_TOKENS = 510
+
+Span = tuple[int, int]
 
 
 class Embedder(Protocol):
     def embed(self, texts: Sequence[str]) -> Floats:
         """One row of unit length per text."""
+
+    def embed_spans(self, texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> list[Floats]:
+        """For each text, a row per span, in its context: of unit length, or zero if unread."""
 
 
 def resolve_embedder(name: str = DEFAULT_EMBEDDER) -> ModelRef:
@@ -59,7 +66,17 @@ def _converted(ref: ModelRef) -> Path:
                 raise no_safetensors(f"{ref.name}/{folder}")
             shutil.copyfile(weights, output / f"dense-{number}.safetensors")
 
-    return build_once(ref, "embedders", build)
+    def load(folder: Path) -> None:
+        from safetensors.numpy import load_file
+        from tokenizers import Tokenizer
+
+        Tokenizer.from_file(str(folder / "tokenizer.json"))
+        for weights in folder.glob("dense-*.safetensors"):
+            load_file(weights)
+        if read_recipe(ref).architecture in CONVERTIBLE:
+            int8_encoder(folder, 1)
+
+    return build_once(ref, "embedders", build, load)
 
 
 class _SentenceEmbedder:
@@ -74,7 +91,6 @@ class _SentenceEmbedder:
         else:
             self._encode = torch_encoder(ref, device)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.enable_truncation(recipe.max_tokens)
         self._dense_layers = [
             (load_file(folder / f"dense-{number}.safetensors"), ACTIVATIONS[activation])
             for number, (_, activation) in enumerate(recipe.dense_layers)
@@ -88,11 +104,29 @@ class _SentenceEmbedder:
             vectors[row] = self._vector(states)
         return vectors[[distinct[text] for text in texts]]
 
+    def embed_spans(self, texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> list[Floats]:
+        encodings = [self._tokenize(text, _MAX_SPAN_TOKENS) for text in texts]
+        vectors = {}
+        for row, states in self._encode([each.ids for each in encodings]):
+            tokens, wanted = np.array(encodings[row].offsets), np.reshape(spans[row], (-1, 2))
+            overlap = (tokens[:, 0] < wanted[:, 1:]) & (tokens[:, 1] > wanted[:, :1])
+            sums = overlap.astype(np.float32) @ states
+            vectors[row] = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
+        return [vectors[row] for row in range(len(texts))]
+
+    def _tokenize(self, text: str, max_tokens: int) -> Any:
+        # The tokenizer refuses lone surrogates.
+        text = text[: max_tokens * _CHARACTERS_PER_TOKEN].encode(errors="replace").decode()
+        encoding = self._tokenizer.encode(text, add_special_tokens=False)
+        encoding.truncate(max_tokens - self._tokenizer.num_special_tokens_to_add(False))
+        return self._tokenizer.post_process(encoding)
+
     def _token_ids(self, text: str) -> list[int]:
         recipe = self._recipe
-        text = recipe.prompt + text.strip()[: recipe.max_tokens * _CHARACTERS_PER_TOKEN]
-        text = text.encode(errors="replace").decode()  # The tokenizer refuses lone surrogates.
-        ids: list[int] = self._tokenizer.encode(text.lower() if recipe.lower_case else text).ids
+        text = recipe.prompt + text.strip()
+        ids: list[int] = self._tokenize(
+            text.lower() if recipe.lower_case else text, recipe.max_tokens
+        ).ids
         return ids
 
     def _vector(self, states: Floats) -> Floats:

@@ -1,18 +1,16 @@
 """Choosing a timeline's days and sentences together, so that no event is told twice."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chronoglot.model.fusion.entries import Told, order_entry
+from chronoglot.model.fusion.entries import order_entry, untold, vectors_of
 from chronoglot.model.fusion.shortlist import with_features
 from chronoglot.model.fusion.weights import Features, Weights, weigh
-from chronoglot.schemas.selection import SPARES, Candidate, ChosenDay, DayDraft, DayPool
-
-Floats = NDArray[np.float32]
+from chronoglot.schemas.selection import Candidate, ChosenDay, DayDraft, DayPool
 
 # Cosines of the default embedder: from "on one subject" to "says the same".
 _RELATED, _RETOLD = 0.5, 0.75
@@ -23,11 +21,10 @@ _ASTRAY = 0.5
 
 @dataclass(frozen=True)
 class Contender:
-    """A day with its rated candidates, best first, and their vectors."""
+    """A day with its rated candidates, best first."""
 
     day: ChosenDay
     candidates: tuple[Candidate, ...]
-    vectors: Floats
     features: Features
 
 
@@ -44,28 +41,26 @@ def compose(
         )
         for each in contenders
     ]
-    scored.sort(key=lambda each: (_tier(each), -each.day.score, each.day.date))
+    scored.sort(key=lambda each: (_is_doubtful(each), -each.day.score, each.day.date))
     request, length = scored[0].day.request, scored[0].day.length
     drafts: list[DayDraft] = []
-    told: list[tuple[ChosenDay, Told]] = []
+    told: list[tuple[ChosenDay, Candidate]] = []
     for each in scored:
         if len(drafts) == length:
             break
-        if _tier(each) == 1 and request.dates is None and 2 * len(drafts) >= length:
+        if _is_doubtful(each) and request.dates is None and 2 * len(drafts) >= length:
             continue
         # Far apart, alike sentences are alike events; only the very same one is a repeat.
         texts = {candidate.text for candidate in each.candidates}
         nearby = [
             said
             for day, said in told
-            if abs((day.date - each.day.date).days) <= _NEIGHBOURING_DAYS or said[0].text in texts
+            if abs((day.date - each.day.date).days) <= _NEIGHBOURING_DAYS or said.text in texts
         ]
-        most = request.sentences + request.more + SPARES
-        order = order_entry(each.candidates, each.vectors, nearby, most)
-        if order or not each.candidates:
-            shown = order[:1] + [said for said in order[1 : request.sentences] if not said[0].doubt]
-            told += [(each.day, said) for said in shown]
-            drafts.append(DayDraft(day=each.day, candidates=tuple(said[0] for said in order)))
+        if left := untold(each.candidates, nearby):
+            first, *others = order_entry(left, request.sentences)
+            told += [(each.day, said) for said in (first, *(c for c in others if not c.doubt))]
+            drafts.append(DayDraft(day=each.day, candidates=tuple(left)))
     return drafts
 
 
@@ -89,23 +84,17 @@ def rate_days(
             with_features(each, {"support": _rounded(s), "on_story": _rounded(o)}, weights)
             for each, s, o in zip(pool.candidates, support, on_story, strict=True)
         ]
-        shown = sorted((c for c in rated if can_show(c.language)), key=Candidate.precedence)
+        rated.sort(key=Candidate.precedence)
+        shown = [each for each in rated if can_show(each.language)] or rated
         near = [each for each in shown if each.features["on_story"] >= astray]
         shown = near or [replace(each, doubt=each.doubt or "another story") for each in shown]
         features = {"votes": pool.chosen_by[0].score, "on_story": _rounded(on_story.max())}
-        own = vectors_of(shown) if shown else vectors[:0]
-        contenders.append(Contender(pool.chosen_by[0], tuple(shown), own, features))
+        contenders.append(Contender(pool.chosen_by[0], tuple(shown), features))
     return contenders
 
 
-def vectors_of(candidates: Sequence[Candidate]) -> Floats:
-    packed = b"".join(each.vector for each in candidates)
-    return np.frombuffer(packed, "<f4").reshape(len(candidates), -1)
-
-
-def _tier(contender: Contender) -> int:
-    """Days that can be told well, then those with a doubtful sentence, then those with none."""
-    return 2 if not contender.candidates else int(bool(contender.candidates[0].doubt))
+def _is_doubtful(contender: Contender) -> bool:
+    return bool(contender.candidates[0].doubt)
 
 
 def _ramp(values: NDArray[np.floating], low: float, high: float) -> NDArray[np.floating]:

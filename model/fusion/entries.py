@@ -1,5 +1,6 @@
 """Ordering one day's candidates, so that each sentence of an entry adds something."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,43 +12,53 @@ from chronoglot.schemas.selection import Candidate
 
 # Likeness is the default embedder's cosine, plus a share of the overlap in words.
 _OVERLAP = 0.3
-_RELATED, _SAME_EVENT, _SAME_WORDS = 0.4, 0.62, 0.85
+_RELATED, SAME_EVENT, _SAME_WORDS = 0.4, 0.62, 0.85
 _REPEAT_COST = 0.1
 _FAR_BEHIND = 0.2
 
-Told = tuple[Candidate, NDArray[np.float32]]
+
+def vectors_of(candidates: Sequence[Candidate]) -> NDArray[np.float32]:
+    packed = b"".join(each.vector for each in candidates)
+    return np.frombuffer(packed, "<f4").reshape(len(candidates), -1)
 
 
-def order_entry(
-    candidates: Sequence[Candidate], vectors: NDArray[np.float32], nearby: Sequence[Told], most: int
-) -> list[Told]:
-    """The best in turn. Those that would add nothing come last, with a `doubt` that says why.
+def likeness(rows: Sequence[Candidate], columns: Sequence[Candidate]) -> NDArray[np.float64]:
+    if not rows or not columns:
+        return np.zeros((len(rows), len(columns)))
+    bags = [[_bag(each.text, each.language) for each in side] for side in (rows, columns)]
+    overlaps = [[len(a & b) / max(1, min(len(a), len(b))) for b in bags[1]] for a in bags[0]]
+    cosines = vectors_of(rows) @ vectors_of(columns).T
+    alike: NDArray[np.float64] = cosines + _OVERLAP * np.array(overlaps)
+    return alike.round(4)
 
-    `nearby` is what the neighbouring days have told. The list is empty if that covers this day.
-    """
-    bags = [_bag(each) for each in candidates]
 
-    def likeness(told: Told) -> NDArray[np.float64]:
-        bag = _bag(told[0])
-        overlaps = [len(bag & other) / max(1, min(len(bag), len(other))) for other in bags]
-        alike: NDArray[np.float64] = vectors @ told[1] + _OVERLAP * np.array(overlaps)
-        return alike.round(4)
+def untold(candidates: Sequence[Candidate], nearby: Sequence[Candidate]) -> list[Candidate]:
+    """Those that the neighbouring days' lines leave to be said, and how near these come."""
+    before = likeness(candidates, nearby).max(axis=1, initial=0)
+    return [
+        replace(each, features={**each.features, "told": float(told)})
+        for each, told in zip(candidates, before, strict=True)
+        if told < _SAME_WORDS
+    ]
 
-    before = np.max([np.zeros(len(bags)), *map(likeness, nearby)], axis=0)
-    here, left = np.zeros(len(bags)), set(np.flatnonzero(before < _SAME_WORDS).tolist())
-    chosen: list[Told] = []
+
+def order_entry(candidates: Sequence[Candidate], most: int) -> list[Candidate]:
+    """The best in turn. Those that would add nothing come last, with a `doubt` that says why."""
+    alike = likeness(candidates, candidates)
+    here, left = np.zeros(len(candidates)), set(range(len(candidates)))
+    chosen: list[Candidate] = []
 
     def rated(index: int) -> tuple[bool, float, int, str]:
         candidate = candidates[index]
-        reason = _adds_nothing(candidate, chosen[0][0], here[index]) if chosen else ""
-        excess = max(0.0, max(before[index], here[index]) - _RELATED) / (_SAME_WORDS - _RELATED)
+        reason = _adds_nothing(candidate, chosen[0], here[index]) if chosen else ""
+        repeated = max(candidate.features["told"], here[index])
+        excess = max(0.0, repeated - _RELATED) / (_SAME_WORDS - _RELATED)
         return bool(reason), round(_REPEAT_COST * excess - candidate.merit, 5), index, reason
 
     while left and len(chosen) < most:
         *_, index, reason = min(map(rated, left))
-        best = candidates[index]
-        chosen.append((replace(best, doubt=best.doubt or reason, vector=b""), vectors[index]))
-        here = np.maximum(here, likeness(chosen[-1]))
+        chosen.append(replace(candidates[index], doubt=candidates[index].doubt or reason))
+        here = np.maximum(here, alike[index])
         left = {each for each in left - {index} if here[each] < _SAME_WORDS}
     return chosen
 
@@ -59,7 +70,7 @@ def _adds_nothing(candidate: Candidate, first: Candidate, likeness: float) -> st
     continues = (
         candidate.article_id == first.article_id and 0 < candidate.position - first.position <= 2
     )
-    if likeness >= _SAME_EVENT and not continues:
+    if likeness >= SAME_EVENT and not continues:
         return "retold"
     if candidate.features["detail"] and not continues:
         return "detail"
@@ -75,5 +86,6 @@ def _is_weak(candidate: Candidate, first: Candidate, continues: bool) -> bool:
     return not news and (not backed or candidate.merit < first.merit - _FAR_BEHIND)
 
 
-def _bag(candidate: Candidate) -> set[str]:
-    return set(terms(candidate.text, candidate.language))
+@functools.lru_cache(maxsize=1024)
+def _bag(text: str, language: str) -> frozenset[str]:
+    return frozenset(terms(text, language))

@@ -13,7 +13,7 @@ from typing import Any
 
 import platformdirs
 
-from chronoglot.schemas.errors import ChronoglotError
+from chronoglot.schemas.errors import ChronoglotError, InputError
 from chronoglot.schemas.models import ModelRef
 
 # Part of every path, so that releases with different layouts can share a cache.
@@ -27,10 +27,15 @@ def cache_folder() -> Path:
     return Path(chosen).expanduser().absolute() / _LAYOUT
 
 
-def build_once(ref: ModelRef, kind: str, build: Callable[[Path], None]) -> Path:
-    """The folder that `build` fills for this model. It appears whole or not at all."""
-    folder = cache_folder() / kind / _file_name(ref.name, ref.revision)
-    if folder.is_dir():
+def build_once(
+    ref: ModelRef, kind: str, build: Callable[[Path], None], load: Callable[[Path], object] = str
+) -> Path:
+    """The folder that `build` fills for this model, and that `load` has been seen to accept.
+
+    It appears whole or not at all, and is built again if a file has since been cut or lost.
+    """
+    folder = _model_folder(ref, kind)
+    if _is_whole(folder, load):
         return folder
 
     from filelock import FileLock
@@ -39,28 +44,73 @@ def build_once(ref: ModelRef, kind: str, build: Callable[[Path], None]) -> Path:
         folder.parent.mkdir(parents=True, exist_ok=True)
         # The system frees this lock when its holder dies, so a kill leaves nobody waiting.
         with FileLock(f"{folder}.lock"):
-            if not folder.is_dir():
-                _build(folder, build)
+            if not _is_whole(folder, load):
+                _build(ref, folder, build, load)
     except OSError as error:
         raise ChronoglotError(
-            f"Cannot write {ref.name} to the model cache {cache_folder()}: {error}. "
+            f"Cannot write {ref.name} to the model cache, at {folder}: {error}. "
             "Set CHRONOGLOT_CACHE to a folder that is writable and has room."
         ) from error
     return folder
 
 
-def _build(folder: Path, build: Callable[[Path], None]) -> None:
+def is_built(ref: ModelRef, kind: str) -> bool:
+    return _model_folder(ref, kind).is_dir()
+
+
+def _model_folder(ref: ModelRef, kind: str) -> Path:
+    return cache_folder() / kind / _file_name(ref.name, ref.revision)
+
+
+def _is_whole(folder: Path, load: Callable[[Path], object]) -> bool:
+    if not folder.is_dir():
+        return False
+    if (sizes := _noted_sizes(folder)) is not None:
+        return bool(sizes == _sizes(folder))
+    # Earlier releases noted no sizes. Each library has its own error for a damaged file.
+    try:
+        load(folder)
+    except Exception:
+        return False
+    _note_sizes(folder, _sizes(folder))
+    return True
+
+
+def _build(
+    ref: ModelRef, folder: Path, build: Callable[[Path], None], load: Callable[[Path], object]
+) -> None:
+    if folder.exists():
+        log.warning("%s is damaged, and is made again.", folder)
     draft = Path(f"{folder}.partial")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
     try:
         build(draft)
+        try:
+            load(draft)
+        except (RuntimeError, ValueError) as error:
+            raise InputError(f"Cannot load the model {ref.name} once converted: {error}") from error
         for file in filter(Path.is_file, draft.rglob("*")):
             with file.open("rb+") as written:
                 os.fsync(written.fileno())
+        shutil.rmtree(folder, ignore_errors=True)
+        _note_sizes(folder, _sizes(draft))
         draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def _sizes(folder: Path) -> dict[str, int]:
+    files = filter(Path.is_file, folder.rglob("*"))
+    return {file.relative_to(folder).as_posix(): file.stat().st_size for file in files}
+
+
+def _noted_sizes(folder: Path) -> Any:
+    return recall("sizes", f"{folder.parent.name} {folder.name}")
+
+
+def _note_sizes(folder: Path, sizes: dict[str, int]) -> None:
+    remember("sizes", f"{folder.parent.name} {folder.name}", sizes)
 
 
 def recall(kind: str, key: str) -> Any:

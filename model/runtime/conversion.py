@@ -4,6 +4,7 @@ import importlib
 import json
 import logging
 import warnings
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -54,6 +55,11 @@ def read_weights(ref: ModelRef, folder: Path, model_class: Any, dtype: torch.dty
         # Each of these would send transformers to a file of the folder's choosing.
         if adapted or hasattr(config, "transformers_weights") or not _shards_are_safe(folder):
             raise ValueError("it points to weights other than model*.safetensors")
+        if pickled and not all(map(zipfile.is_zipfile, folder.glob("pytorch_model*.bin"))):
+            raise ValueError(
+                "its weights are in torch's old format, which cannot be read safely, and the hub "
+                "has no safetensors conversion of them"
+            )
         model, report = model_class.from_pretrained(
             folder,
             config=config,

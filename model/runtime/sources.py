@@ -63,11 +63,14 @@ def read_settings(ref: ModelRef, file: str) -> Any:
                 copy.parent.mkdir(exist_ok=True)
                 shutil.copyfile(path, copy)
 
-    path = build_once(ref, "settings", copy_settings) / file
-    try:
-        settings = json.loads(path.read_bytes()) if path.is_file() else {}
-    except ValueError as error:
-        raise InputError(f"{file} of {ref.name} is not valid JSON: {error}.") from error
+    def parse(path: Path) -> Any:
+        try:
+            return json.loads(path.read_bytes()) if path.is_file() else {}
+        except ValueError as error:
+            raise InputError(f"{path.name} of {ref.name} is not valid JSON: {error}.") from error
+
+    folder = build_once(ref, "settings", copy_settings, lambda f: [*map(parse, f.rglob("*.json"))])
+    settings = parse(folder / file)
     if not isinstance(settings, dict) and file != "modules.json":
         raise InputError(f"{file} of {ref.name} does not hold a JSON object.")
     return settings

@@ -96,12 +96,13 @@ class ApertiumEngine:
         self._mode = mode
         self._threads = cpu_threads(threads)
 
-    def translate(self, texts: Sequence[str], hop: Hop) -> list[str]:
+    def translate(self, jobs: Sequence[tuple[str, Hop]]) -> list[list[str]]:
+        texts = [text for text, _ in jobs]
         smallest, largest = _SHARE_SIZES
         size = min(max(-(-len(texts) // self._threads), smallest), largest)
         shares = [texts[start : start + size] for start in range(0, len(texts), size)]
         with ThreadPoolExecutor(self._threads) as pool:
-            return [text for share in pool.map(self._translate_share, shares) for text in share]
+            return [[text] for share in pool.map(self._translate_share, shares) for text in share]
 
     def _translate_share(self, texts: Sequence[str]) -> list[str]:
         try:

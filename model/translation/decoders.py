@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
 from chronoglot.model.runtime.batching import batches
 from chronoglot.model.runtime.device import cpu_threads
@@ -14,13 +13,14 @@ from chronoglot.schemas.models import ModelRef
 END = "</s>"
 Tokens = list[str]
 # Takes sources, and the tokens that every output must start with. Yields each source's position
-# and its output, in any order. A finished output holds END.
-Decoder = Callable[[list[Tokens], Tokens], Iterator[tuple[int, Tokens]]]
+# and its outputs, the likeliest first. Sources come in any order. A finished output holds END.
+Decoder = Callable[[list[Tokens], Tokens], Iterator[tuple[int, list[Tokens]]]]
 
-_CPU_BATCH_TOKENS = 4000
+# Every source token of every beam takes memory in every layer: 0.4 MB in FLAN-T5 large.
+_CPU_BATCH_TOKENS = 3000
 _GPU_BATCH_TOKENS = 16000
 # A decoding step costs much the same for one sentence as for ten, so few lengths are best.
-_LENGTH_STEP = 80
+_CPU_LENGTH_STEP, _GPU_LENGTH_STEP = 96, 80
 # OPUS-MT models have 512 positions.
 _MAX_OUTPUT_TOKENS = 500
 
@@ -38,35 +38,25 @@ def int8_decoder(converted: Path, beams: int, threads: int) -> Decoder:
         options = {"compute_type": "int8", "intra_threads": cpu_threads(threads)}
         model = loader.submit(ctranslate2.Translator, str(converted), **options).result()
 
-    def decode(sources: list[Tokens], prefix: Tokens) -> Iterator[tuple[int, Tokens]]:
-        # CTranslate2 pads to a batch's longest member, so a filler sets the length. Only greedy
-        # search can drop the filler after one step; beam search takes batches of equal length.
-        step = _LENGTH_STEP if beams == 1 else 1
-        for batch in batches(sources, _CPU_BATCH_TOKENS // beams, step):
+    def decode(sources: list[Tokens], prefix: Tokens) -> Iterator[tuple[int, list[Tokens]]]:
+        for batch in batches(sources, _CPU_BATCH_TOKENS // beams, _CPU_LENGTH_STEP):
             members = [sources[position] for position in batch.positions]
-            limits = [output_limit(len(member)) for member in members]
-            if len(members[-1]) < batch.length:
-                members.append([END] * batch.length)
-                limits.append(0)
+            # CTranslate2 pads to a batch's longest member. A filler sets the length, and is made
+            # to end at once.
             results = model.translate_batch(
-                members,
-                target_prefix=[prefix] * len(members) if prefix else None,
+                [*members, [END] * batch.length],
+                target_prefix=[*[prefix] * len(members), [END] * 2 * beams],
                 beam_size=beams,
+                num_hypotheses=beams,
                 # At 1, four poor hypotheses that end early would cut the best one short.
-                patience=1 if beams == 1 else 2,
-                max_decoding_length=max(limits),
+                patience=1 if beams <= 2 else 2,
+                max_decoding_length=output_limit(batch.length),
                 disable_unk=True,
                 return_end_token=True,
-                callback=_stop_at(limits) if beams == 1 else None,
             )
-            for position, result in zip(batch.positions, results, strict=False):
-                yield position, result.hypotheses[0]
+            yield from zip(batch.positions, (each.hypotheses for each in results), strict=False)
 
     return decode
-
-
-def _stop_at(limits: list[int]) -> Callable[[Any], bool]:
-    return lambda token: bool(token.step >= limits[token.batch_id])
 
 
 def torch_decoder(ref: ModelRef, converted: Path, beams: int, device: str) -> Decoder:
@@ -88,22 +78,24 @@ def torch_decoder(ref: ModelRef, converted: Path, beams: int, device: str) -> De
     # The model's own settings could sample, or force an end on an unfinished sentence.
     model.generation_config = GenerationConfig(  # type: ignore[no-untyped-call]
         num_beams=beams,
+        num_return_sequences=beams,
         decoder_start_token_id=model.generation_config.decoder_start_token_id,
         eos_token_id=ids[END],
         pad_token_id=padding,
         suppress_tokens=[unknown, padding],
     )
 
-    def decode(sources: list[Tokens], prefix: Tokens) -> Iterator[tuple[int, Tokens]]:
+    def decode(sources: list[Tokens], prefix: Tokens) -> Iterator[tuple[int, list[Tokens]]]:
         budget = _GPU_BATCH_TOKENS // beams if device == "cuda" else 1
-        for batch in batches(sources, budget, _LENGTH_STEP):
+        for batch in batches(sources, budget, _GPU_LENGTH_STEP):
             rows = [[ids.get(token, unknown) for token in sources[p]] for p in batch.positions]
             outputs = model.generate(
                 **full_batch(rows, batch, model),
                 max_new_tokens=output_limit(batch.length),
                 forced_bos_token_id=ids[prefix[0]] if prefix else None,
             )
-            for position, output in zip(batch.positions, outputs.tolist(), strict=False):
-                yield position, [tokens[number] for number in output[1:] if number != padding]
+            written = [[tokens[n] for n in row[1:] if n != padding] for row in outputs.tolist()]
+            for number, position in enumerate(batch.positions):
+                yield position, written[number * beams : (number + 1) * beams]
 
     return decode

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+import regex
+
 from chronoglot.model.runtime.sources import read_settings
-from chronoglot.model.translation.languages import english_name, script, short_code
+from chronoglot.model.translation.languages import codes_for, english_name, script, short_code
 from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.models import ModelRef
+from chronoglot.schemas.models import ModelRef, Route
 
 _M2M100_LANGUAGES = """
 af am ar ast az ba be bg bn br bs ca ceb cs cy da de el en es et fa ff fi fr fy ga gd gl gu ha he hi
@@ -27,6 +29,7 @@ ur_PK vi_VN xh_ZA zh_CN
 M2M100_TOKENS = {code: f"__{code}__" for code in _M2M100_LANGUAGES.split()}
 MBART50_TOKENS = {short_code(code): code for code in _MBART50_LANGUAGES.split()}
 _T5_LATIN_VOCABULARY = 32128
+_NAME = regex.compile(r"\p{Lu}\w*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +55,10 @@ class Family:
     beams: int
     sentencepiece_files: tuple[str, ...] = ()
     """For the source and the target. A family without them has a tokenizer.json."""
+    takes_hints: bool = False
+    """Whether it gets days and amounts wrong, but copies them if they come translated."""
+    may_invent: bool = False
+    """Whether it was not built to translate, and makes up what it cannot read."""
 
     def save_pieces(self, source: Path, tokenizer: Any, output: Path) -> None:
         from chronoglot.model.runtime.conversion import save_tokenizer
@@ -89,14 +96,15 @@ class _TokenizerPieces:
         self._tokenizer.encode_special_tokens = True
 
     def split(self, text: str) -> list[str]:
-        known = "".join(map(self._known_form, text))
-        return list(self._tokenizer.encode(known, add_special_tokens=False).tokens)
+        # T5 has no í or ñ. It has learnt to read "pa<unk>s", but can only copy "Garcia".
+        known = _NAME.sub(lambda name: "".join(map(self._known_form, name[0])), text)
+        ids = self._tokenizer.encode(known, add_special_tokens=False).ids
+        return [str(self._tokenizer.id_to_token(number)) for number in ids]
 
     def join(self, pieces: list[str]) -> str:
         return str(self._tokenizer.decoder.decode(pieces))
 
     def _known_form(self, character: str) -> str:
-        """T5 has no í or ñ. It can read and copy "Garcia", but not "Garc<unk>a"."""
         if character.isascii() or self._tokenizer.token_to_id(character) is not None:
             return character
         base = unicodedata.normalize("NFD", character)[0]
@@ -119,25 +127,24 @@ def _marian_request(ref: ModelRef, source: str, target: str) -> Request | None:
 def _may_include(declared: str | None, language: str) -> bool:
     """`declared` is a code, several joined by "+", or a group such as "roa", taken on trust."""
     codes = [short_code(code) for code in (declared or "").split("+")]
-    return language in codes or not any(map(script, codes))
+    return any(code in codes for code in codes_for(language)) or not any(map(script, codes))
 
 
 def _best_selector(selectors: Iterable[str], target: str) -> str | None:
     """Of >>cmn<<, >>cmn_Hans<< and >>cmn_Hant<<, the one in the usual script; else the plainest."""
-    fitting = [token for token in selectors if short_code(token[2:-2]) == target]
+    fitting = [token for token in selectors if short_code(token[2:-2]) in codes_for(target)]
     return min(fitting, key=lambda t: (f"_{script(target)}<" not in t, len(t), t), default=None)
 
 
-def _request_by_tokens(tokens: dict[str, str], source: str, target: str) -> Request | None:
-    if source in tokens and target in tokens:
-        return Request(source_tokens=(tokens[source],), target_tokens=(tokens[target],))
-    return None
+def request_by_tokens(tokens: dict[str, str], source: str, target: str) -> Request | None:
+    first, last = ([tokens[c] for c in codes_for(each) if c in tokens] for each in (source, target))
+    return Request(source_tokens=(first[0],), target_tokens=(last[0],)) if first and last else None
 
 
 def _m2m100_request(ref: ModelRef, source: str, target: str) -> Request | None:
     if "Nllb" in read_settings(ref, "tokenizer_config.json").get("tokenizer_class", ""):
         raise InputError(f"{ref.name} is an NLLB model. {_SUPPORTED}")
-    return _request_by_tokens(M2M100_TOKENS, source, target)
+    return request_by_tokens(M2M100_TOKENS, source, target)
 
 
 def _mbart50_request(ref: ModelRef, source: str, target: str) -> Request | None:
@@ -148,7 +155,7 @@ def _mbart50_request(ref: ModelRef, source: str, target: str) -> Request | None:
         "one-to-many" in ref.name and source != "en"
     ):
         return None
-    return _request_by_tokens(MBART50_TOKENS, source, target)
+    return request_by_tokens(MBART50_TOKENS, source, target)
 
 
 def _t5_request(ref: ModelRef, source: str, target: str) -> Request | None:
@@ -162,9 +169,13 @@ FAMILIES = {
     "marian": Family("marian", _marian_request, 4, ("source.spm", "target.spm")),
     "m2m100": Family("m2m_100", _m2m100_request, 4, ("sentencepiece.bpe.model",)),
     "mbart50": Family("mbart", _mbart50_request, 4),
-    "t5": Family("t5", _t5_request, 1),
+    "t5": Family("t5", _t5_request, 2, takes_hints=True, may_invent=True),
 }
 _SUPPORTED = "Supported translators are Marian (OPUS-MT), M2M100, mBART-50 and T5."
+
+
+def may_invent(route: Route) -> bool:
+    return any(hop.engine in FAMILIES and FAMILIES[hop.engine].may_invent for hop in route.hops)
 
 
 def family_of(ref: ModelRef) -> str:

@@ -1,4 +1,4 @@
-"""Checks that keep a bad translation out of a timeline."""
+"""Telling a translation from a loop, a fragment, a copy or another language."""
 
 import functools
 
@@ -17,26 +17,10 @@ _SCRIPTS = {
     "Kore": ("Han", "Hangul"),
 }
 _COPIED_RUN = 8
-# Up to here a number may come back as a word, or as the name of a month.
-_LARGEST_SPELLED = 12
 
 _HAN = regex.compile(r"\p{Han}")
 _SYLLABLE = regex.compile(r"[\p{Hangul}\p{Hiragana}\p{Katakana}]")
 _STUTTER = regex.compile(r"(\D{1,8}?)\1{7}")
-_DIGITS = regex.compile(r"\d+")
-_NUMBER = regex.compile(r"\d{1,3}(?:(?:[.,'’]|[.,]?\s)\d{3}(?!\d))+|\d+")
-# Languages count large numbers in different units: 30万 is 300,000, and 1.500 millones 1.5 billion.
-_UNITS = {
-    r"千|thousand|mil\b|mille\b|mila\b|tausend": 10**3,
-    r"[万萬만]": 10**4,
-    r"百[万萬]|m\b|mio\b|mil{1,2}(?:i?[oó]n|h[ãõ])": 10**6,
-    r"千[万萬]": 10**7,
-    r"[亿億억]": 10**8,
-    r"bn\b|mrd\b|mil{1,2}iard|mil (?:de )?mil|bil{1,2}(?:ion|h[ãõ])": 10**9,
-}
-_UNIT = "|".join(f"({unit})" for unit in _UNITS)
-_AMOUNT = regex.compile(rf"(?ip)({_NUMBER.pattern})(?:[.,](\d{{1,2}}))?\s?(?:{_UNIT})?")
-_HALF_DAY = regex.compile(r"(?i)\d\s?[ap]\.?\s?m\b")
 
 
 def flaw(original: str, translation: str, source: str, target: str) -> str:
@@ -49,8 +33,6 @@ def flaw(original: str, translation: str, source: str, target: str) -> str:
     lengths = _length(original), _length(translation)
     if max(lengths) > 1.8 * min(lengths) + 15:
         return "length"
-    if _numbers_differ(original, translation):
-        return "numbers"
     if _is_copied(before, after, source, target):
         return "untranslated"
     if _in_another_script(after, target) or _in_another_language(after, source, target):
@@ -73,43 +55,6 @@ def _loops(text: str, tokens: list[str]) -> bool:
 def _length(text: str) -> int:
     """In Latin letters, of which a Chinese character is worth three and a syllable two."""
     return len(text) + 2 * len(_HAN.findall(text)) + len(_SYLLABLE.findall(text))
-
-
-def _numbers_differ(original: str, translation: str) -> bool:
-    lost, new = _unmatched(original, translation), _unmatched(translation, original)
-    if _HALF_DAY.search(original) or _HALF_DAY.search(translation):
-        lost, new = ({number for number in found if number > 24} for found in (lost, new))
-    # A new number alone may have been spelled out in the original. A year never is.
-    return (
-        bool(lost and new)
-        or any(number > _LARGEST_SPELLED for number in lost)
-        or any(1900 < number < 2100 and number != 2000 for number in new)
-    )
-
-
-def _unmatched(text: str, other: str) -> set[int]:
-    """The numbers of `text` that `other` lacks, however their digits are grouped."""
-    amounts = {_amount(found) for found in _AMOUNT.finditer(other)}
-    text = _AMOUNT.sub(lambda found: " " if _amount(found) in amounts else found[0], text)
-    whole = {_value(number) for number in _NUMBER.findall(other)}
-    written = " ".join(["", *_DIGITS.findall(other), ""])
-    return {
-        _value(number)
-        for number in _NUMBER.findall(text)
-        if _value(number) not in {0, *whole}
-        and " ".join(["", *_DIGITS.findall(number), ""]) not in written
-    }
-
-
-def _value(number: str) -> int:
-    return int("".join(_DIGITS.findall(number))[:100])
-
-
-def _amount(found: regex.Match[str]) -> int:
-    """In hundredths."""
-    whole, fraction, *units = found.groups()
-    scale = next((size for size, unit in zip(_UNITS.values(), units, strict=True) if unit), 1)
-    return (100 * _value(whole) + int((fraction or "").ljust(2, "0"))) * scale
 
 
 def _is_copied(before: list[str], after: list[str], source: str, target: str) -> bool:

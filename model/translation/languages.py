@@ -5,14 +5,22 @@ import functools
 from babel import Locale
 from babel.core import get_global
 
+# What news calls Norwegian is Bokmål, and each model has a code for only one of the two.
+_TWINS = {"nb": "no", "no": "nb"}
+
 
 def short_code(code: str) -> str:
     """The code that articles carry: "spa", "es_XX" and "es" all give "es"."""
     language = code.partition("_")[0]
-    # CLDR would rename a few two-letter codes that are in wide use, such as "tl".
-    if len(language) == 2:
-        return language
-    return str(get_global("language_aliases").get(language, language)).partition("_")[0]
+    # CLDR would rename a few two-letter codes that are in wide use.
+    if len(language) > 2:
+        language = str(get_global("language_aliases").get(language, language)).partition("_")[0]
+    return "tl" if language == "fil" else language
+
+
+def codes_for(language: str) -> tuple[str, ...]:
+    """The short codes that a model may know a language by, its own first."""
+    return (language, _TWINS[language]) if language in _TWINS else (language,)
 
 
 @functools.cache

@@ -1,12 +1,20 @@
 """Translation by a converted neural model."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from chronoglot.model.runtime.cache import build_once, log
+from chronoglot.model.runtime.cache import build_once, is_built, log
 from chronoglot.model.runtime.sources import model_folder
-from chronoglot.model.translation.decoders import END, int8_decoder, output_limit, torch_decoder
+from chronoglot.model.translation.decoders import (
+    END,
+    Tokens,
+    int8_decoder,
+    output_limit,
+    torch_decoder,
+)
 from chronoglot.model.translation.families import FAMILIES, Request
+from chronoglot.model.translation.hints import with_hints
 from chronoglot.schemas.errors import ChronoglotError
 from chronoglot.schemas.models import Hop
 
@@ -23,7 +31,15 @@ def converted(hop: Hop) -> Path:
         conversion.convert(hop.model, source, tokenizer, output)
         FAMILIES[hop.engine].save_pieces(source, tokenizer, output)
 
-    return build_once(hop.model, "translators", build)
+    def load(folder: Path) -> None:
+        FAMILIES[hop.engine].load_pieces(folder)
+        int8_decoder(folder, 1, 1)
+
+    return build_once(hop.model, "translators", build, load)
+
+
+def is_converted(hop: Hop) -> bool:
+    return is_built(hop.model, "translators")
 
 
 class NeuralEngine:
@@ -37,20 +53,25 @@ class NeuralEngine:
         else:
             self._decode = torch_decoder(hop.model, folder, family.beams, device)
 
-    def translate(self, texts: Sequence[str], hop: Hop) -> list[str]:
-        request = self._request(hop)
-        sources = [
-            [*request.source_tokens, *self._pieces.split(request.prompt + text), END]
-            for text in texts
-        ]
-        fitting = [n for n, source in enumerate(sources) if len(source) <= MAX_SOURCE_TOKENS]
-        prefix = list(request.target_tokens)
-        results = [""] * len(texts)
-        for position, output in self._decode([sources[n] for n in fitting], prefix):
-            number = fitting[position]
-            # An output that has not ended by its limit is a loop, or lacks its last words.
-            if END in output[: output_limit(len(sources[number]))]:
-                results[number] = self._pieces.join(output[len(prefix) : output.index(END)])
+    def translate(self, jobs: Sequence[tuple[str, Hop]]) -> list[list[str]]:
+        # Languages share batches, unless their outputs must start differently.
+        by_prefix: dict[tuple[str, ...], dict[int, Tokens]] = defaultdict(dict)
+        for number, (text, hop) in enumerate(jobs):
+            request = self._request(hop)
+            text = with_hints(text, hop.source, hop.target) if self._family.takes_hints else text
+            source = [*request.source_tokens, *self._pieces.split(request.prompt + text), END]
+            if len(source) <= MAX_SOURCE_TOKENS:
+                by_prefix[request.target_tokens][number] = source
+        results: list[list[str]] = [[] for _ in jobs]
+        for prefix, by_number in by_prefix.items():
+            numbers, sources = list(by_number), list(by_number.values())
+            for position, outputs in self._decode(sources, list(prefix)):
+                # An output that has not ended by its limit is a loop, or lacks its last words.
+                results[numbers[position]] = [
+                    self._pieces.join(output[len(prefix) : output.index(END)])
+                    for output in outputs
+                    if END in output[: output_limit(len(sources[position]))]
+                ]
         return results
 
     def _request(self, hop: Hop) -> Request:

@@ -1,22 +1,30 @@
 """Choosing a translator for each pair of languages, once, at launch."""
 
 import functools
-from collections.abc import Callable, Iterable
+import itertools
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from chronoglot.model.runtime import hub
 from chronoglot.model.runtime.cache import log
 from chronoglot.model.runtime.sources import resolve_model
 from chronoglot.model.translation import apertium
-from chronoglot.model.translation.families import FAMILIES, M2M100_TOKENS, family_of
-from chronoglot.model.translation.languages import english_name
+from chronoglot.model.translation.families import (
+    FAMILIES,
+    M2M100_TOKENS,
+    family_of,
+    request_by_tokens,
+)
+from chronoglot.model.translation.languages import codes_for, english_name
+from chronoglot.model.translation.neural import converted, is_converted
+from chronoglot.schemas.errors import ChronoglotError
 from chronoglot.schemas.models import Hop, MissingRoute, ModelRef, Route, TranslationPlan
 
 Hops = tuple[Hop, ...]
-Finder = Callable[[str, str], Hops]
+Finder = Callable[[str, str], list[Hops]]
 Adviser = Callable[[str, str], str]
 
 M2M100 = "facebook/m2m100_418M"
-FLAN_T5 = "google/flan-t5-base"
+FLAN_T5 = "google/flan-t5-large"
 
 # OPUS-MT models that are not named after their pair.
 _OPUS_NAMES = {("pt", "en"): "ROMANCE-en", ("en", "pt"): "tc-big-en-pt"}
@@ -35,11 +43,24 @@ _APERTIUM_PACKAGES = {
     "it": "apertium-spa-ita",
     "pt": "apertium-es-pt",
 }
+# With this many articles a language is worth a download, however large the others are.
+_NEVER_STRAY = 10
 
 
-def plan_translation(choice: str, pairs: Iterable[tuple[str, str]]) -> TranslationPlan:
-    """Routes for (source, target) pairs. `choice` is "auto", "apertium", a hub id or a folder."""
-    planner = _Planner()
+def stray_languages(articles: Mapping[str, int]) -> set[str]:
+    """Of the counts by language, those with one article or under 1%, beside a far larger one."""
+    enough = max(2, min(sum(articles.values()) / 100, _NEVER_STRAY))
+    return {code for code, n in articles.items() if n < enough and 3 * n <= max(articles.values())}
+
+
+def plan_translation(
+    choice: str, pairs: Iterable[tuple[str, str]], strays: Collection[str] = ()
+) -> TranslationPlan:
+    """Routes for (source, target) pairs. `choice` is "auto", "apertium", a hub id or a folder.
+
+    "auto" downloads and loads what it chooses, but downloads nothing for a source in `strays`.
+    """
+    planner = _Planner(strays)
     find: Finder
     advise: Adviser
     if choice == "auto":
@@ -48,77 +69,104 @@ def plan_translation(choice: str, pairs: Iterable[tuple[str, str]]) -> Translati
         find, advise = planner.apertium, planner.apertium_advice
     else:
         find, advise = _one_model(resolve_model(choice))
+    wanted = sorted({(source, target) for source, target in pairs if source != target})
+    # Strays come last, since they may use what the others have downloaded.
+    found = {pair: find(*pair) for pair in sorted(wanted, key=lambda pair: pair[0] in strays)}
     routes, missing = [], []
-    for source, target in sorted({(s, t) for s, t in pairs if s != t}):
-        if hops := find(source, target):
-            routes.append(Route(source, target, hops))
-        else:
+    for source, target in wanted:
+        routes += [Route(source, target, hops) for hops in found[source, target]]
+        if not found[source, target]:
             lack = f"No translator from {english_name(source)} to {english_name(target)}"
             missing.append(MissingRoute(source, target, f"{lack}: {advise(source, target)}."))
-    return TranslationPlan(tuple(routes), tuple(missing))
+    return TranslationPlan(tuple(routes), tuple(missing), tuple(planner.faults.values()))
 
 
 def _one_model(ref: ModelRef) -> tuple[Finder, Adviser]:
     engine = family_of(ref)
 
-    def find(source: str, target: str) -> Hops:
+    def find(source: str, target: str) -> list[Hops]:
         serves = FAMILIES[engine].request(ref, source, target) is not None
-        return (Hop(engine, ref, source, target),) if serves else ()
+        return [(Hop(engine, ref, source, target),)] if serves else []
 
     return find, lambda *_: f"{ref.name} does not serve this pair; try --translator auto"
 
 
-def _through_english(find: Finder, source: str, target: str) -> Hops:
-    if "en" in (source, target) or not (first := find(source, "en")):
-        return ()
-    return first + last if (last := find("en", target)) else ()
+def _through_english(
+    find: Callable[[str, str], Iterable[Hops]], source: str, target: str
+) -> Iterator[Hops]:
+    if "en" not in (source, target):
+        for first in find(source, "en"):
+            yield from (first + last for last in find("en", target))
 
 
 class _Planner:
-    def __init__(self) -> None:
+    def __init__(self, strays: Collection[str]) -> None:
+        self._strays = strays
         self._offline = False
+        self.faults: dict[ModelRef | Hop, str] = {}
 
     @functools.cached_property
     def _modes(self) -> list[apertium.Mode]:
         return apertium.installed_modes()
 
-    def best(self, source: str, target: str) -> Hops:
-        return (
-            self._opus(source, target)
-            or _through_english(self._opus, source, target)
-            or self._m2m100(source, target)
-            or self._flan_t5(source, target)
-            or self.apertium(source, target)
-            or _through_english(self.best, source, target)
-        )
+    def best(self, source: str, target: str) -> list[Hops]:
+        """The first route that is proved to work, and Apertium's to stand in for it."""
+        for hops in self._by_merit(source, target):
+            neural = [hop for hop in hops if hop.engine in FAMILIES]
+            if source in self._strays and not all(map(is_converted, neural)):
+                continue
+            if all(map(self._accepts, neural)) and all(map(self._loads, neural)):
+                return list(dict.fromkeys([hops, *self.apertium(source, target)]))
+        return []
 
-    def apertium(self, source: str, target: str) -> Hops:
-        for path in apertium.paths(self._modes, source, target):
-            if not any(mode.fault for mode in path):
-                return tuple(mode.hop for mode in path)
-        return ()
+    def apertium(self, source: str, target: str) -> list[Hops]:
+        paths = apertium.paths(self._modes, source, target)
+        working = (path for path in paths if not any(mode.fault for mode in path))
+        return [tuple(mode.hop for mode in path) for path in itertools.islice(working, 1)]
 
-    def _opus(self, source: str, target: str) -> Hops:
-        pair = _OPUS_NAMES.get((source, target), f"{source}-{target}")
-        return self._from_hub("marian", f"Helsinki-NLP/opus-mt-{pair}", source, target)
+    def _by_merit(self, source: str, target: str) -> Iterator[Hops]:
+        yield from self._opus(source, target)
+        yield from _through_english(self._opus, source, target)
+        if request_by_tokens(M2M100_TOKENS, source, target):
+            yield from self._from_hub("m2m100", M2M100, source, target)
+        if (source, target) in _FLAN_T5_PAIRS:
+            yield from self._from_hub("t5", FLAN_T5, source, target)
+        yield from self.apertium(source, target)
+        yield from _through_english(self._by_merit, source, target)
 
-    def _m2m100(self, source: str, target: str) -> Hops:
-        serves = source in M2M100_TOKENS and target in M2M100_TOKENS
-        return self._from_hub("m2m100", M2M100, source, target) if serves else ()
+    def _opus(self, source: str, target: str) -> Iterator[Hops]:
+        for codes in itertools.product(codes_for(source), codes_for(target)):
+            pair = _OPUS_NAMES.get(codes, "-".join(codes))
+            yield from self._from_hub("marian", f"Helsinki-NLP/opus-mt-{pair}", source, target)
 
-    def _flan_t5(self, source: str, target: str) -> Hops:
-        fit = (source, target) in _FLAN_T5_PAIRS
-        return self._from_hub("t5", FLAN_T5, source, target) if fit else ()
-
-    def _from_hub(self, engine: str, name: str, source: str, target: str) -> Hops:
+    def _from_hub(self, engine: str, name: str, source: str, target: str) -> list[Hops]:
         try:
             commit = hub.find_commit(name)
         except hub.HubUnreachableError:
             if not self._offline:
                 log.info("The model hub cannot be reached: using the translators that are here")
             self._offline = True
-            return ()
-        return (Hop(engine, ModelRef(name, commit), source, target),) if commit else ()
+            return []
+        return [(Hop(engine, ModelRef(name, commit), source, target),)] if commit else []
+
+    def _accepts(self, hop: Hop) -> bool:
+        request = functools.partial(FAMILIES[hop.engine].request, hop.model, hop.source, hop.target)
+        if self._attempt(hop.model, request):
+            return True
+        if hop.model not in self.faults:
+            pair = f"{english_name(hop.source)} to {english_name(hop.target)}"
+            self.faults[hop] = f"{hop.model.name} is passed over. It has no codes for {pair}."
+        return False
+
+    def _loads(self, hop: Hop) -> bool:
+        return self._attempt(hop.model, functools.partial(converted, hop))
+
+    def _attempt(self, model: ModelRef, step: Callable[[], object]) -> bool:
+        try:
+            return model not in self.faults and step() is not None
+        except ChronoglotError as error:
+            self.faults[model] = f"{model.name} is passed over. {error}"
+            return False
 
     def apertium_advice(self, source: str, target: str) -> str:
         return self._apertium_remedy(source, target) or (
@@ -126,6 +174,8 @@ class _Planner:
         )
 
     def general_advice(self, source: str, target: str) -> str:
+        if source in self._strays:
+            return "none is downloaded for so few articles, unless --translator names it"
         remedies = [
             "connect to the model hub" * self._offline,
             self._apertium_remedy(source, target),

@@ -2,17 +2,22 @@
 
 import threading
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import regex
 
+from chronoglot.model.embedding import prepare_embedder
+from chronoglot.model.faithfulness import Claim
+from chronoglot.model.faithfulness.details import changed_details
 from chronoglot.model.runtime.device import resolve_device
 from chronoglot.model.translation.apertium import ApertiumEngine
 from chronoglot.model.translation.families import FAMILIES
 from chronoglot.model.translation.guard import flaw
 from chronoglot.model.translation.neural import NeuralEngine, converted
 from chronoglot.schemas.models import Hop, ModelRef, Route, TranslationPlan
+from chronoglot.schemas.warnings import Concern
 
 MAX_CHARACTERS = 2000
 _MAX_LOADED_MODELS = 4
@@ -23,14 +28,9 @@ _GAP = regex.compile(r"[\s\p{Cc}]+")
 _FIRST_LETTER = regex.compile(r"^([\p{Pi}\p{Ps}\p{Pd}\"'¿¡ ]*)(\p{Ll})(?!\p{Lu}|\S*(?:@|://))")
 
 
-class Translator(Protocol):
-    def translate(self, texts: Sequence[str], source: str, target: str) -> list[str | None]:
-        """One result per sentence: None where there is no route, or the guard refuses it."""
-
-
 class Engine(Protocol):
-    def translate(self, texts: Sequence[str], hop: Hop) -> list[str]:
-        """One result per sentence, empty where it failed."""
+    def translate(self, jobs: Sequence[tuple[str, Hop]]) -> list[list[str]]:
+        """For each sentence, its translations, the likeliest first. The hops share one model."""
 
 
 ENGINES: dict[str, Callable[[Hop, str, int], Engine]] = {
@@ -45,39 +45,65 @@ def prepare_translation(plan: TranslationPlan) -> None:
         for hop in route.hops:
             if hop.engine in FAMILIES:
                 converted(hop)
+    if plan.checker:
+        prepare_embedder(plan.checker)
 
 
-def load_translator(plan: TranslationPlan, device: str, threads: int = 0) -> Translator:
+def load_translator(plan: TranslationPlan, device: str, threads: int = 0) -> "Translator":
     """Each model loads when it is first needed."""
-    return RouteTranslator(plan, resolve_device(device), threads)
+    return Translator(plan, resolve_device(device), threads)
 
 
-class RouteTranslator:
+def first_sound(original: str, drafts: Sequence[str], source: str, target: str) -> str | None:
+    """For work that shows no warning: the first draft that has the original's numbers."""
+    claims = (Claim.of_translation(original, draft, source, target) for draft in drafts)
+    return next((c.passage.text for c in claims if not changed_details(c, Concern.NUMBER)), None)
+
+
+class Translator:
     def __init__(self, plan: TranslationPlan, device: str, threads: int) -> None:
         self._plan, self._device, self._threads = plan, device, threads
         self._engines: dict[ModelRef, Engine] = {}
         self._loading = threading.Lock()
 
     def translate(self, texts: Sequence[str], source: str, target: str) -> list[str | None]:
+        """One result per sentence: None where there is no route, or no sound draft."""
         if source == target:
             return list(texts)
         route = self._plan.route(source, target)
-        if route is None:
-            return [None] * len(texts)
+        found = self.drafts([(text, route) for text in texts]) if route else [[]] * len(texts)
+        return [first_sound(*both, source, target) for both in zip(texts, found, strict=True)]
+
+    def drafts(self, jobs: Sequence[tuple[str, Route]]) -> list[list[str]]:
+        """For each sentence, the translations that the guard lets through, the likeliest first."""
         return [
-            None if flaw(text, draft, source, target) else draft
-            for text, draft in zip(texts, self.drafts(texts, route), strict=True)
+            [draft for draft in drafts if not flaw(text, draft, route.source, route.target)]
+            for (text, route), drafts in zip(jobs, self.unguarded(jobs), strict=True)
         ]
 
-    def drafts(self, texts: Sequence[str], route: Route) -> list[str]:
-        """Translations as they are before the guard."""
-        drafts = [_tidy(text) if len(text) <= MAX_CHARACTERS else "" for text in texts]
-        for hop in route.hops:
-            inputs = list(dict.fromkeys(filter(None, drafts)))
-            outputs = self._engine(hop).translate(inputs, hop) if inputs else []
-            translated = dict(zip(inputs, map(_tidy, outputs), strict=True))
-            drafts = [_capitalized(translated.get(draft, "")) for draft in drafts]
+    def unguarded(self, jobs: Sequence[tuple[str, Route]]) -> list[list[str]]:
+        drafts = [_tidied([text] if len(text) <= MAX_CHARACTERS else []) for text, _ in jobs]
+        for step in range(max((len(route.hops) for _, route in jobs), default=0)):
+            # Only the likeliest draft goes on through a further language.
+            asked = {
+                number: (drafts[number][0], route.hops[step])
+                for number, (_, route) in enumerate(jobs)
+                if drafts[number] and step < len(route.hops)
+            }
+            answers = self._run(list(dict.fromkeys(asked.values())))
+            for number, job in asked.items():
+                drafts[number] = _tidied([_capitalized(_tidy(each)) for each in answers[job]])
         return drafts
+
+    def _run(self, jobs: list[tuple[str, Hop]]) -> dict[tuple[str, Hop], list[str]]:
+        by_model = defaultdict(list)
+        for job in jobs:
+            by_model[job[1].model].append(job)
+        return {
+            job: answer
+            for some in by_model.values()
+            for job, answer in zip(some, self._engine(some[0][1]).translate(some), strict=True)
+        }
 
     def _engine(self, hop: Hop) -> Engine:
         with self._loading:
@@ -89,6 +115,10 @@ class RouteTranslator:
                 engine = ENGINES[hop.engine](hop, self._device, self._threads)
             self._engines[hop.model] = engine  # The most recently used comes last.
             return engine
+
+
+def _tidied(texts: list[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(_tidy, texts))))
 
 
 def _tidy(text: str) -> str:

@@ -67,7 +67,10 @@ def run(args: argparse.Namespace) -> None:
 def _show_some(folder: str) -> None:
     from chronoglot.transforms.files import parquet_files, read_table
 
-    tables = (read_table(path, ["article_id", "summary"]) for path in parquet_files(folder))
+    tables = (
+        read_table(path, ["article_id", "summary", "warning"]) for path in parquet_files(folder)
+    )
     for row in next(filter(len, tables)).sort_by("article_id")[:_SHOWN].to_pylist():
         summary = textwrap.fill(row["summary"], 100, initial_indent="  ", subsequent_indent="  ")
-        print(printable(f"{row['article_id']}\n{summary}\n"))
+        warning = row["warning"] and f"    ! {row['warning']}\n"
+        print(printable(f"{row['article_id']}\n{summary}\n{warning}"))

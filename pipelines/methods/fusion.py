@@ -5,14 +5,13 @@ import apache_beam as beam
 from chronoglot.pipelines.methods.method import Method
 from chronoglot.schemas.settings import FUSION, GENERATIVE, TimelineRequest
 from chronoglot.transforms.excerpts import ExcerptDocuments
-from chronoglot.transforms.fidelity import TranslateFaithfully
 from chronoglot.transforms.focus import FocusOnSubject
 from chronoglot.transforms.fusion import ComposeTimelines, ShortlistCandidates
 from chronoglot.transforms.generation import GenerateEntries
 from chronoglot.transforms.ranking import RankDates
 from chronoglot.transforms.stage import PCollection
 from chronoglot.transforms.summarizing import SummarizeDates
-from chronoglot.transforms.translation import Translate
+from chronoglot.transforms.translation import Translate, TranslateFaithfully
 
 
 class Fusion(Method):

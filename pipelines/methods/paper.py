@@ -52,7 +52,7 @@ class Early(Method):
                 documents
                 | f"Into {target}" >> TranslateDocuments(target, self.models)
                 | f"Tag {target}" >> TagDates(self.models.tagger)
-                | target >> LateSkip(requests, self.models, self.ranker)
+                | target >> LateTranslate(requests, self.models, self.ranker)
             )
 
         return self.for_each(lambda request: request.target, branch)

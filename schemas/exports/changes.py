@@ -42,14 +42,16 @@ def changes_json(timeline: Timeline, changes: Changes) -> bytes:
             "topic": timeline.topic,
             "language": timeline.language,
             "first_run": changes.first_run,
-            "new": [{"date": entry.date, "sentences": _texts(entry)} for entry in changes.new],
-            "changed": [
-                {"date": now.date, "sentences": _texts(now), "before": _texts(was)}
-                for was, now in changes.changed
-            ],
+            "new": [_as_it_is(entry) for entry in changes.new],
+            "changed": [_as_it_is(now) | {"before": _texts(was)} for was, now in changes.changed],
             "gone": [{"date": entry.date, "before": _texts(entry)} for entry in changes.gone],
         }
     )
+
+
+def _as_it_is(entry: Entry) -> dict[str, object]:
+    warnings = [sentence.warning for sentence in entry.sentences]
+    return {"date": entry.date, "sentences": _texts(entry), "warnings": warnings}
 
 
 def _texts(entry: Entry) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from chronoglot.schemas.exports.safety import one_line, site_name
 from chronoglot.schemas.exports.wording import Wording
 from chronoglot.schemas.timelines import Entry, Source, Timeline, TimelineSentence
+from chronoglot.schemas.warnings import marked
 
 
 def is_unreported(entry: Entry, language: str) -> bool:
@@ -24,7 +25,26 @@ def is_wholly_foreign(timeline: Timeline) -> bool:
 
 
 def is_translated(sentence: TimelineSentence, language: str) -> bool:
-    return bool(sentence.translator) or (sentence.language != language and not sentence.generated)
+    return bool(sentence.translator) or sentence.language != text_language(sentence, language)
+
+
+def text_language(sentence: TimelineSentence, reader: str) -> str:
+    """The reader's, unless the sentence is shown as it was written."""
+    untranslated = sentence.warning and sentence.text.split() == sentence.original.split()
+    return sentence.language if untranslated else reader
+
+
+def warned_lines(timeline: Timeline) -> int:
+    return sum(bool(each.warning) for entry in timeline.entries for each in entry.sentences)
+
+
+def caution(sentence: TimelineSentence, wording: Wording) -> str:
+    """The warning as a reader sees it, or nothing."""
+    return f"⚠ {wording.warning(sentence.warning)}" if sentence.warning else ""
+
+
+def marked_text(sentence: TimelineSentence, wording: Wording) -> str:
+    return marked(sentence.text, wording.warning(sentence.warning))
 
 
 def most_first(counts: Mapping[str, int]) -> list[tuple[str, int]]:

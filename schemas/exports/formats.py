@@ -17,16 +17,16 @@ _MARKDOWN_MARK = re.compile(r"[\\`*_\[\]#|~$^{}]|^[-+=]|(?<=\d)[.)](?= |$)")
 _FORMULA_MARKS = tuple("=+-@＝＋－＠")
 _CSV_COLUMNS = (
     *("date", "text", "original", "language", "article_id", "url", "published", "translator"),
-    *("generated", "score", "articles", "unreported", "topic", "target"),
+    *("generated", "score", "articles", "unreported", "topic", "target", "warning"),
 )
 _HEADLINE_LENGTH = 90
 
 
 def to_text(timeline: Timeline) -> bytes:
     """The format of timeline research: a date, a sentence a line, and a rule."""
-    lines = []
+    lines, wording = [], Wording(timeline.language)
     for entry in timeline.entries:
-        texts = [one_line(sentence.text) for sentence in entry.sentences]
+        texts = [one_line(facts.marked_text(sentence, wording)) for sentence in entry.sentences]
         texts = [f'"{text}"' if _LIKE_STRUCTURE.fullmatch(text) else text for text in texts]
         lines += [entry.date.isoformat(), *texts, _SEPARATOR]
     return "".join(f"{line}\n" for line in lines).encode()
@@ -59,7 +59,8 @@ def _markdown_item(sentence: TimelineSentence, wording: Wording) -> str:
     sources = ", ".join(map(link, facts.sources_of(sentence)))
     note = f"*{_markdown(facts.provenance(sentence, wording))}* · {sources}"
     original = f"\n  > {_markdown(sentence.original)}" if sentence.original != sentence.text else ""
-    return f"- {_markdown(sentence.text)}\\\n  {note}{original}"
+    caution = f"**{_markdown(facts.caution(sentence, wording))}**\\\n  " * bool(sentence.warning)
+    return f"- {_markdown(sentence.text)}\\\n  {caution}{note}{original}"
 
 
 def _markdown(text: str) -> str:
@@ -119,8 +120,13 @@ def _event(entry: Entry, wording: Wording) -> dict[str, Any]:
         name, url = _html(facts.source_name(source)), web_link(source.url)
         return f'<a href="{html.escape(url)}">{name}</a>' if url else name
 
+    def caution(sentence: TimelineSentence) -> str:
+        text = _html(facts.caution(sentence, wording))
+        return text and f"<strong>{text}</strong><br>"
+
     paragraphs = [
-        f"{_html(sentence.text)}<br><small>{_html(facts.provenance(sentence, wording))} · "
+        f"{_html(sentence.text)}<br>{caution(sentence)}"
+        f"<small>{_html(facts.provenance(sentence, wording))} · "
         f"{', '.join(map(link, facts.sources_of(sentence)))}</small>"
         for sentence in entry.sentences
     ]
@@ -129,6 +135,8 @@ def _event(entry: Entry, wording: Wording) -> dict[str, Any]:
     headline = one_line(entry.sentences[0].text) if entry.sentences else wording.say("no_sentence")
     if len(headline) > _HEADLINE_LENGTH:
         headline = re.sub(r" \S{0,20}$", "", headline[:_HEADLINE_LENGTH]) + "…"
+    if entry.sentences and entry.sentences[0].warning:
+        headline = f"⚠ {headline}"
     return {
         "start_date": {"year": entry.date.year, "month": entry.date.month, "day": entry.date.day},
         "text": {"headline": _html(headline), "text": "".join(f"<p>{p}</p>" for p in paragraphs)},

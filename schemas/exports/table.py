@@ -27,6 +27,7 @@ def timelines_table(timelines: Iterable[Timeline]) -> "pa.Table":
         ("translator", text),
         ("generated", pa.bool_()),
         ("sources", pa.list_(pa.struct(source))),
+        ("warning", text),
     ]
     schema = pa.schema(
         [

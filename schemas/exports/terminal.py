@@ -33,6 +33,8 @@ def print_timeline(timeline: Timeline, console: "Console") -> None:
     show((facts.overview(timeline, wording) if timeline.entries else wording.say("empty"), "dim"))
     if foreign:
         show((wording.say("wholly_foreign"), "yellow"))
+    if warned := facts.warned_lines(timeline):
+        show((wording.say("warned", warned), "yellow"))
     for entry in timeline.entries:
         console.print()
         unreported = facts.is_unreported(entry, timeline.language) and not foreign
@@ -43,6 +45,9 @@ def print_timeline(timeline: Timeline, console: "Console") -> None:
         )
         for sentence in entry.sentences:
             show((sentence.text, ""), indent=2)
+            if sentence.warning:
+                # Not every terminal has the warning sign.
+                show((f"! {wording.warning(sentence.warning)}", "bold yellow"), indent=4)
             sources = ", ".join(map(facts.source_name, facts.sources_of(sentence)))
             show((f"{facts.provenance(sentence, wording)} · {sources}", "dim"), indent=4)
         if not entry.sentences:

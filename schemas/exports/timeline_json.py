@@ -79,6 +79,7 @@ def _sentence(record: Any) -> TimelineSentence:
         translator=_typed(record.get("translator", ""), str),
         generated=_typed(record.get("generated", False), bool),
         sources=tuple(map(_source, record.get("sources", ()))),
+        warning=_typed(record.get("warning", ""), str),
     )
 
 

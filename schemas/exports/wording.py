@@ -11,11 +11,16 @@ from babel import Locale, dates, lists, localedata, numbers
 
 from chronoglot.schemas.articles import DEFAULT_TOPIC
 from chronoglot.schemas.exports.safety import one_line
+from chronoglot.schemas.warnings import Concern
+
+_CONCERN_KEYS = {each.value: f"warn_{each.name.lower()}" for each in Concern}
 
 
 @functools.cache
 def phrase_tables() -> dict[str, dict[str, Any]]:
-    return tomllib.loads((resources.files(__package__) / "data/phrases.toml").read_text("utf-8"))
+    tables = tomllib.loads((resources.files(__package__) / "data/phrases.toml").read_text("utf-8"))
+    tables["en"] |= {key: concern for concern, key in _CONCERN_KEYS.items()}
+    return tables
 
 
 def direction(language: str) -> str:
@@ -42,6 +47,12 @@ class Wording:
             phrase = phrase[self._locale.plural_form(count) != "one"]
         known = {"count": self.number(count), "language": self.name(self.reader)}
         return str(phrase).format(**known | values)
+
+    def warning(self, warning: str) -> str:
+        """A line's `warning`, which is stored in English. An unknown one stays as it is."""
+        concern, colon, words = warning.partition(": ")
+        known = concern in _CONCERN_KEYS
+        return f"{self.say(_CONCERN_KEYS[concern])}{colon}{words}" if known else warning
 
     def title(self, topic: str) -> str:
         if topic == DEFAULT_TOPIC:

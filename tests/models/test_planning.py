@@ -4,12 +4,19 @@ import pickle
 
 import pytest
 
-from chronoglot.model.translation import plan_translation
+from chronoglot.model.translation import plan_translation, planning
 from chronoglot.model.translation.apertium import installed_modes
 from chronoglot.model.translation.planning import FLAN_T5, M2M100
 
 OPUS = "Helsinki-NLP/opus-mt-"
 needs_apertium = pytest.mark.skipif(not installed_modes(), reason="needs Apertium")
+
+
+@pytest.fixture(autouse=True)
+def every_model_works(monkeypatch):
+    """These tests are of the order alone. test_hub_models.py has the models that fail."""
+    for proof in ("_accepts", "_loads"):
+        monkeypatch.setattr(planning._Planner, proof, lambda *_: True)
 
 
 @pytest.mark.parametrize(
@@ -54,5 +61,5 @@ def test_a_plan_travels_to_workers_and_into_json(hub, tmp_path):
     hub.models[FLAN_T5] = tmp_path
     plan = plan_translation("auto", [("es", "en"), ("zh", "en")])
     assert pickle.loads(pickle.dumps(plan)) == plan
-    [route] = json.loads(json.dumps(dataclasses.asdict(plan)))["routes"]
+    route, *_ = json.loads(json.dumps(dataclasses.asdict(plan)))["routes"]
     assert route["hops"][0]["model"] == {"name": FLAN_T5, "revision": hub.commit}

@@ -161,6 +161,7 @@ def test_a_worker_needs_only_the_plan(hub, pickled, tmp_path, monkeypatch, caplo
     hub.models[OPUS] = pickled
     plan = plan_translation("auto", [("es", "en")])
     monkeypatch.setenv("CHRONOGLOT_CACHE", str(tmp_path / "worker"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "its downloads"))
     hub.requests.clear()
     capfd.readouterr()
     with caplog.at_level(logging.INFO):
@@ -225,8 +226,8 @@ def test_a_commit_is_kept_and_a_refusal_expires(hub, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("status", [429, 503])
-def test_an_outage_is_asked_once_and_not_remembered(hub, tmp_path, status):
-    hub.models[OPUS], hub.failure = tmp_path, status
+def test_an_outage_is_asked_once_and_not_remembered(hub, tiny, status):
+    hub.models[OPUS], hub.failure = tiny("marian"), status
     plan = plan_translation("auto", [("zh", "en"), ("ru", "en")])
     assert "connect to the model hub" in plan.missing[0].advice
     assert len(hub.requests) == 1
