@@ -8,7 +8,7 @@ import numpy as np
 from chronoglot.model.embedding import Embedder
 from chronoglot.model.faithfulness.alignment import Alignment, find_words
 from chronoglot.model.faithfulness.claims import Claim, Verdict
-from chronoglot.model.faithfulness.details import changed_details
+from chronoglot.model.faithfulness.details import changed_details, lost_quotations
 from chronoglot.schemas.warnings import Concern
 
 # Fitted for the default embedder. docs/faithfulness.md says how.
@@ -16,7 +16,8 @@ _LEAST_AGREEMENT = 0.62
 # A middling match is mostly a paraphrase from a good translator, and mostly an error from these.
 _LEAST_FROM_INVENTORS = 0.77
 _WORST_WORDS, _SHARE_OF_WORST = 2, 0.35
-_NO_COUNTERPART = 0.6
+# One word may be an idiom. From an inventor, two with no counterpart are an error or a lost clause.
+_NO_COUNTERPART, _MOST_UNMATCHED = 0.55, 1
 # An added word misleads more often than a lost one does.
 _SHARE_OF_LOST = 0.15
 # People's translations match this much worse where no name or cognate is spelled alike.
@@ -68,8 +69,14 @@ def _check_words(claim: Claim, alignment: Alignment) -> Verdict:
     worst = (1 - _SHARE_OF_LOST) * own + _SHARE_OF_LOST * theirs
     agreement = _SHARE_OF_WORST * worst + (1 - _SHARE_OF_WORST) * alignment.mean_fit
     agreement = round(agreement + (0 if alignment.shares_a_script else _ACROSS_SCRIPTS), 3)
-    if agreement >= (_LEAST_FROM_INVENTORS if claim.may_invent else _LEAST_AGREEMENT):
-        return Verdict("", agreement)
-    worst_first = sorted(added + lost)
-    doubted = [word for fit, word in worst_first if fit < _NO_COUNTERPART] or [worst_first[0][1]]
-    return Verdict(Concern.MEANING.about(doubted[:3]), agreement)
+    worst_first = sorted(added + lost if claim.whole else added)
+    unmatched = [word for fit, word in worst_first if fit < _NO_COUNTERPART]
+    least = _LEAST_FROM_INVENTORS if claim.may_invent else _LEAST_AGREEMENT
+    if agreement < least:
+        return Verdict(Concern.MEANING.about(unmatched[:3] or [worst_first[0][1]]), agreement)
+    # Names have a check of their own.
+    if claim.may_invent and sum(word.islower() for word in unmatched) > _MOST_UNMATCHED:
+        return Verdict(Concern.MEANING.about(unmatched[:3]), least)
+    if claim.may_invent and (quoted := lost_quotations(claim)):
+        return Verdict(Concern.MEANING.about(quoted), least)
+    return Verdict("", agreement)

@@ -16,10 +16,13 @@ from chronoglot.schemas.warnings import Concern
 # Up to here a number in digits may come back as a word that nobody has listed.
 _LARGEST_SPELLED = 12
 _YEAR = regex.compile(r"(?:19|20)\d\d(?<!2000)")
+_SHORT_QUOTATION = regex.compile(r'["“„«]\s*([^"“”„«»]{1,40}?)\s*["“”»]')
+_QUOTATION_MARK = regex.compile(r"""["“”„«»‘「]|(?<!\w)'""")
 
 
 @functools.lru_cache(maxsize=256)
 def find_details(text: str, language: str) -> tuple[Detail, ...]:
+    text = text.encode(errors="replace").decode()  # The number parser cannot take a surrogate.
     finders = (find_amounts, find_calendar_words, _find_negations)
     return tuple(detail for find in finders for detail in find(text, language))
 
@@ -33,6 +36,13 @@ def changed_details(claim: Claim, concern: Concern) -> list[str]:
     if not (lost and added) and not all(_reads(concern, language) for language in languages):
         return [*filter(_is_large, lost), *filter(_YEAR.fullmatch, added)]
     return lost + added
+
+
+def lost_quotations(claim: Claim) -> list[str]:
+    """A translator that drops a few quoted words tends to give their speaker another part."""
+    if not claim.whole or _QUOTATION_MARK.search(claim.passage.text):
+        return []
+    return [found for each in claim.sources for found in _SHORT_QUOTATION.findall(each.text)]
 
 
 def _unmatched(concern: Concern, own: Sequence[Passage], others: Sequence[Passage]) -> list[str]:

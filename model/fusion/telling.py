@@ -4,6 +4,7 @@ Translation is the dearest step. So each day is ordered as if its untried senten
 fairly well, those that come first are translated, and it is ordered again, until nothing changes.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -20,6 +21,8 @@ _UNTRIED_PER_WORD = 0.002
 _SAFE, _COST_OF_DOUBT = 0.89, 2.0
 # An entry can do without a further sentence, so that one must be safer than a warning asks.
 _SAFE_TO_ADD = 0.86
+# A round of translation takes seconds however few its sentences.
+_TRIED_AT_ONCE = 2
 
 
 def tell_days(drafts: Sequence[DayDraft], renderer: Renderer) -> list[DaySummary]:
@@ -40,13 +43,23 @@ class _Day:
         """Only what this day asked for, so that it does not depend on the others in its batch."""
 
     def wanted(self) -> list[Job]:
-        """What to translate next: the entry's own sentences, then runners-up if it lacks them."""
-        order = self._order(self._draft.candidates, self._lines)
-        tried = self._tried()
-        if len(self._order(tried, self._lines)) >= len(order):
-            order = order[:1] + [c for c in order[1 : self._request.sentences] if not c.doubt]
-        untried = [job for job in map(self._job, order) if job not in self.known]
-        return untried[: self._lines + SPARES - len(self.known)]
+        """The entry first. Then a safer first line if one is needed, or else a runner-up."""
+        order = self._order(self._draft.candidates, self._lines + SPARES)
+        entry = order[:1] + [c for c in order[1 : self._request.sentences] if not c.doubt]
+        # What the entry turns down still serves as a runner-up, so half of those are paid for.
+        budget = self._request.sentences + math.ceil(self._request.more / 2)
+        if not self.known:
+            return self._untried(entry)
+        if self._untried(order[:1]):
+            left = self._left(max(budget, 1 + SPARES))
+            return self._untried(order)[: min(_TRIED_AT_ONCE, left)]
+        return self._untried(order[: self._lines])[: self._left(budget)]
+
+    def _untried(self, candidates: Sequence[Candidate]) -> list[Job]:
+        return [job for job in map(self._job, candidates) if job not in self.known]
+
+    def _left(self, budget: int) -> int:
+        return max(0, budget - sum(job.source != job.target for job in self.known))
 
     def summary(self) -> DaySummary:
         order = self._order(self._tried(), self._lines + SPARES)

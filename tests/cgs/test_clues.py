@@ -14,10 +14,14 @@ from chronoglot.model.clues.graph import build_article_graph, clues_by_sentence
 from chronoglot.model.clues.plain import plain_clues, rank_words
 from chronoglot.model.clues.silver import cut_passages
 from chronoglot.model.clues.translating import translate_articles, translate_summaries
+from chronoglot.model.faithfulness import Verdict
 from chronoglot.model.summarizers import SentencePool, load_summarizer
+from chronoglot.model.translation.rendering import Renderer
 from chronoglot.schemas.articles import Document, Sentence
 from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.models import Hop, ModelRef, Route, TranslationPlan
 from chronoglot.schemas.summaries import ArticleClues
+from chronoglot.schemas.warnings import Concern
 
 ENGLISH = (
     "The weather was mild for the season.",
@@ -174,24 +178,37 @@ def test_silver_passages_and_their_extracts():
     assert [pair.extract for pair in pairs] == [ENGLISH[1], ENGLISH[3], ENGLISH[3]]
 
 
-class Shouter:
-    """Translates into capitals, and fails on the weather."""
-
-    def translate(self, texts, source, target):
-        return [None if "weather" in text else text.upper() for text in texts]
+def _shout(jobs):
+    return [[] if "weather" in text else [text.upper()] for text, _ in jobs]
 
 
-def test_a_runner_up_replaces_a_failed_translation():
+SHOUTER = Renderer(
+    TranslationPlan((Route("en", "es", (Hop("marian", ModelRef("loud", ""), "en", "es"),)),)),
+    _shout,
+    lambda claims: [Verdict("Too loud" * ("DRAINED" in each.passage.text)) for each in claims],
+)
+"""Translates into capitals, fails on the weather, and doubts what the mayor said."""
+
+
+def test_a_runner_up_replaces_a_failed_translation_and_with_none_the_original_stays():
     summaries = [summarize_article(graph_of(s), "lead", 2) for s in (ENGLISH, ENGLISH[:1])]
-    found, lost = translate_summaries(summaries, Shouter(), "es")
-    assert (found.summary, found.language) == (" ".join(ENGLISH[1:3]).upper(), "es")
-    assert (found.original, found.runners_up, lost) == (ENGLISH[1:3], ENGLISH[3:], None)
+    found, lost = translate_summaries(summaries, SHOUTER, "es")
+    assert (found.summary, found.language) == (f"{ENGLISH[1]} {ENGLISH[3]}".upper(), "es")
+    assert (found.original, found.runners_up, found.warning) == (ENGLISH[1::2], ENGLISH[2:3], "")
+    assert (lost.summary, lost.language, lost.warning) == (ENGLISH[0], "en", Concern.FAILED)
+
+
+def test_a_doubtful_sentence_with_no_stand_in_warns_of_the_summary():
+    summary = summarize_article(graph_of(ENGLISH[1:3]), "lead", 2)
+    [found] = translate_summaries([summary], SHOUTER, "es")
+    assert (found.original, found.warning) == (ENGLISH[1:3], "Too loud")
 
 
 def test_translated_articles_remember_their_originals():
-    found, lost = translate_articles([graph_of(ENGLISH), graph_of(ENGLISH[:1])], Shouter(), "es")
-    assert found.sentences == tuple(text.upper() for text in ENGLISH[1:])
-    assert (found.originals, found.translated_from, lost) == (ENGLISH[1:], "en", None)
+    articles = [graph_of(ENGLISH[::3]), graph_of(ENGLISH[:1])]
+    found, lost = translate_articles(articles, SHOUTER, "es")
+    assert found.sentences == (ENGLISH[3].upper(),)
+    assert (found.originals, found.translated_from, lost) == (ENGLISH[3:], "en", articles[1])
 
 
 def test_the_launcher_reads_a_checkpoint_without_torch_or_spacy(checkpoint):

@@ -75,7 +75,10 @@ def test_summarize_in_both_orders(run, tmp_path, order, clue):
     flags = ["--summarizer=agc", "--sentences=1", "--clues=plain", "--graphs", "--translate", order]
     said = run("summarize", "articles.jsonl", *APERTIUM, "--output=out", *flags)
     rows = summaries()
-    assert rows.keys() == {"es", "en"}
+    assert rows.keys() == {"es", "en", "sw"}
+    assert (rows["sw"]["summary"], rows["sw"]["language"]) == (ARTICLES[2]["text"], "sw")
+    assert rows["sw"]["warning"] in said.out
+    assert rows["sw"]["warning"].startswith("Not translated")
     assert (rows["es"]["language"], rows["es"]["source_language"]) == ("en", "es")
     assert rows["es"]["original"][0] in (SPANISH[0], SPANISH[2])
     assert "engineers" in rows["es"]["summary"]
@@ -85,11 +88,10 @@ def test_summarize_in_both_orders(run, tmp_path, order, clue):
     assert "engineers" in said.out
 
     report = json.loads((tmp_path / "out/run.json").read_text())
-    assert [report["counts"][name] for name in ("read", "used", "rejected")] == [3, 2, 1]
+    assert [report["counts"][name] for name in ("read", "used", "rejected")] == [3, 3, 0]
+    assert report["warned"] == sum(bool(row["warning"]) for row in rows.values())
     assert report["models"]["clues"]["en"] == "plain"
-    rejected = json.loads((tmp_path / "out/rejected.jsonl").read_text())
-    assert rejected["position"] == "article sw"
-    assert rejected["reason"].startswith("No translator from Swahili to English")
+    assert "No translator from Swahili to English" in said.err
     shard = next((tmp_path / "out/graphs").iterdir())
     graphs = {g.article_id: g for g in from_table(pq.read_table(shard), ArticleGraph, "graphs")}
     assert (0, 2) in zip(graphs["es"].edge_starts, graphs["es"].edge_ends, strict=True)
@@ -143,7 +145,6 @@ def test_a_checkpoint_of_other_languages_is_bridged_by_translation(run, checkpoi
         (["--summarizer=lead", "--checkpoint=."], "goes with --summarizer cgs, not lead"),
         (["--checkpoint=."], "is not a checkpoint"),
         (["--summarizer=best"], "Choose from: agc-lead, agc, "),
-        (["--target=ko", "--translator=apertium"], "No translator from Spanish to Korean"),
     ],
 )
 def test_summarize_refuses_what_cannot_work(run, flags, message):

@@ -25,6 +25,7 @@ from chronoglot.model.summarizers import SUMMARIZERS
 from chronoglot.model.text.language import detect_language
 from chronoglot.pipelines import BuildTimelines, choose_models
 from chronoglot.schemas import TimelineRequest, read_timeline
+from chronoglot.schemas.warnings import Concern
 from chronoglot.transforms import CleanArticles, ReadArticles, TagDates
 
 pytestmark = needs_apertium
@@ -103,31 +104,51 @@ def test_every_sentence_leads_back_to_its_article_word_for_word(job):
                 article.get("url", ""),
             )
             assert str(sentence.published) == article["date"]
-            assert bool(sentence.translator) == (sentence.language != target)
-            assert sentence.language == target or sentence.text != sentence.original
+            assert bool(sentence.translator) == (sentence.text != sentence.original)
+            assert sentence.language == target or sentence.translator or sentence.warning
 
 
-def test_a_language_with_no_translator_votes_but_is_never_shown(job):
+def test_a_language_with_no_translator_votes_and_gives_way_to_the_others(job):
     english = job.timelines[VOLCANO, "en"]
-    assert {entry.date: entry.articles for entry in english.entries}[ERUPTION]["de"] == 2
-    assert not {"de"} & {each.language for each in sentences_of(english)}
-    assert not {"de"} & {detect_language(each.text) for each in sentences_of(english)}
+    [eruption] = [entry for entry in english.entries if entry.date == ERUPTION]
+    assert eruption.articles["de"] == 2
+    assert "de" not in {each.language for each in (*eruption.sentences, *eruption.more)}
+    assert all(each.warning for each in sentences_of(english) if detect_language(each.text) == "de")
     advice = "No translator from German to English: install an Apertium package"
     assert job.err.count(advice) == 1
     assert any(each.startswith(advice) for each in run_report(job.output)["warnings"])
 
 
-def test_a_target_that_nothing_translates_into_gets_days_and_says_so(tmp_path, capsys):
+def test_a_target_that_nothing_translates_into_gets_the_originals_and_says_so(tmp_path, capsys):
     german = [each for each in RECORDS if each["language"] in ("de", "fr")]
     source = write(tmp_path / "a.jsonl", json_lines(german))
     assert timeline(source, tmp_path / "out", "--target", "ja") == 0
     japanese = read_timeline(tmp_path / "out" / VOLCANO / "ja/timeline.json")
     assert {ERUPTION, AIRPORT} <= {entry.date for entry in japanese.entries}
-    assert sentences_of(japanese) == []
+    assert all(entry.sentences for entry in japanese.entries)
+    assert all(each.text == each.original for each in sentences_of(japanese))
+    assert {each.warning for each in sentences_of(japanese)} == {Concern.NO_TRANSLATOR}
     printed = capsys.readouterr()
     assert "No translator from French or German to Japanese" in printed.err
-    assert "has days, but no sentence in ja" in printed.err
-    assert "No sentence could be had in Japanese" in printed.out
+    assert Concern.NO_TRANSLATOR in printed.out
+
+
+@pytest.mark.parametrize("translator", ["apertium", "google/flan-t5-small"])
+def test_languages_that_a_named_translator_lacks_are_shown_as_written(tmp_path, translator):
+    texts = {
+        "ru": "Плотина над городом обрушилась ночью и затопила всю долину.",
+        "uk": "Міський голова подав у відставку через руйнування греблі над містом.",
+        "ar": "وصل الجيش إلى الوادي ومعه الماء والطعام للسكان بعد انهيار السد.",
+    }
+    articles = [
+        {"language": code, "text": text, "date": f"2031-05-{day:02}"}
+        for day, (code, text) in zip((5, 12, 20), texts.items(), strict=True)
+    ]
+    source, output = write(tmp_path / "a.jsonl", json_lines(articles)), tmp_path / "out"
+    assert timeline(source, output, "--target=en", "--translator", translator) == 0
+    shown = sentences_of(read_timeline(output / "all/en/timeline.json"))
+    assert {each.language: each.text for each in shown} == texts
+    assert run_report(output)["warned"] == 3
 
 
 def test_an_unsafe_topic_name_stays_inside_the_output(job):

@@ -30,7 +30,9 @@ from chronoglot.schemas.exports import (
 from chronoglot.schemas.exports.formats import to_csv, to_markdown
 from chronoglot.schemas.exports.safety import web_link
 from chronoglot.schemas.exports.wording import phrase_tables
+from chronoglot.schemas.references import parse_timelines
 from chronoglot.schemas.timelines import Coverage, Entry, Timeline
+from chronoglot.schemas.warnings import Concern
 
 FILES = render_timeline(flood())
 EMPTY = Timeline(topic="all", language="xx", entries=())
@@ -66,6 +68,7 @@ def test_json_has_the_documented_fields():
         "translator": "apertium",
         "generated": False,
         "sources": [],
+        "warning": "",
     }
 
 
@@ -170,6 +173,25 @@ def test_markdown_shows_any_text_as_it_is(text):
     assert [child.tag for child in item] == ["br", "em", "a"]
 
 
+def test_a_warning_reaches_every_export_in_the_readers_words():
+    warning = Concern.NUMBER.about(["<i>18", "six"])
+    line = sentence("Six fell.", "Cayeron 18.", "es", warning=warning)
+    timeline = dataclasses.replace(
+        flood(), entries=(Entry(date=may(2), score=1, sentences=(line,)),)
+    )
+    files = render_timeline(timeline, compare_timelines(None, timeline))
+    views = [
+        *(each.decode() for each in files.values()),
+        printed(timeline),
+        notebook_html(timeline),
+    ]
+    assert [view for view in views if "A number may be wrong" not in view] == []
+    assert "<i>" not in notebook_html(timeline) + files["timeline.html"].decode()
+    assert timelines_table([timeline])["sentences"][0][0]["warning"].as_py() == warning
+    assert parse_timelines(files["timeline.txt"].decode(), "a") == [{may(2): ("Six fell.",)}]
+    assert "Zahl" in printed(dataclasses.replace(timeline, language="de"))
+
+
 def test_timelinejs():
     events = json.loads(FILES["timelinejs.json"])["events"]
     assert [event["start_date"]["day"] for event in events] == [2, 5, 9, 20]
@@ -232,7 +254,9 @@ def test_changes():
     before = dataclasses.replace(flood(), entries=old_entries)
     after = dataclasses.replace(flood(), entries=(first, second, fourth))
     record = json.loads(render_timeline(after, compare_timelines(before, after))["changes.json"])
-    assert record["new"] == [{"date": "2031-05-20", "sentences": ["An inquiry opened."]}]
+    assert record["new"] == [
+        {"date": "2031-05-20", "sentences": ["An inquiry opened."], "warnings": [""]}
+    ]
     assert [(e["date"], e["before"]) for e in record["changed"]] == [("2031-05-05", ["Old."])]
     assert record["gone"] == [{"date": "2031-05-09", "before": []}]
     assert compare_timelines(None, after).new == after.entries

@@ -114,6 +114,19 @@ def test_every_control_works_by_keyboard(show):
     assert days(page) == [5, 9]
 
 
+def test_a_warned_line_keeps_its_original_in_view(show):
+    lines = (
+        sentence("Six fell.", "Cayeron 18.", "es", warning="A number may be wrong: 18, Six"),
+        sentence("It rained.", "Llovió.", "es"),
+    )
+    page = show(
+        dataclasses.replace(flood(), entries=(Entry(date=may(2), score=1, sentences=lines),))
+    )
+    page.uncheck("#originals")
+    assert page.locator(".original:visible").all_inner_texts() == ["Cayeron 18."]
+    assert page.get_by_role("note").inner_text() == "⚠ A number may be wrong: 18, Six"
+
+
 def test_hostile_text_is_shown_and_not_run(show):
     page = show(hostile())
     assert page.title().startswith("=HYPERLINK")

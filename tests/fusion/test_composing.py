@@ -9,12 +9,13 @@ import pytest
 from chronoglot.model.fusion.composing import compose
 from chronoglot.model.fusion.offers import offers
 from chronoglot.model.fusion.shortlist import compare_words, shortlist
+from chronoglot.model.fusion.telling import tell_days
 from chronoglot.model.fusion.weights import shipped_weights
 from chronoglot.pipelines.launch import choose_models
 from chronoglot.schemas.selection import ChosenDay, DayPool
 from chronoglot.schemas.settings import TimelineRequest
 from chronoglot.transforms.embedding import embed_sentences
-from chronoglot.transforms.fidelity import FaithfulTranslation, translate_faithfully
+from chronoglot.transforms.renderer import load_renderer
 
 pytestmark = pytest.mark.skipif(not shutil.which("apertium"), reason="needs Apertium")
 
@@ -27,8 +28,8 @@ FERRIES = "Ferries evacuated 12,000 people from the island's port on Friday as a
 
 
 @pytest.fixture(scope="module")
-def translation(embed):
-    return FaithfulTranslation(choose_models(["es"], ["en"], translator="apertium"), embed)
+def translation():
+    return load_renderer(choose_models(["es"], ["en"], translator="apertium").translation, "cpu")
 
 
 @pytest.fixture
@@ -54,7 +55,7 @@ def drafts(embed):
 
 
 def told(drafts, translation):
-    days = translate_faithfully(drafts, translation)
+    days = tell_days(drafts, translation)
     return {day.day.date.day: [each.original for each in day.sentences] for day in days}
 
 
@@ -65,7 +66,7 @@ def test_an_event_is_told_once_in_the_readers_language(document, drafts, transla
 
 def test_a_retelling_is_only_a_runner_up(document, drafts, translation):
     again = "A volcano began to spew smoke and lava on Monday, the observatory reported."
-    [day] = translate_faithfully(drafts([document(ERUPTION), document(again)], {4: 1}), translation)
+    [day] = tell_days(drafts([document(ERUPTION), document(again)], {4: 1}), translation)
     assert (len(day.sentences), len(day.more)) == (1, 1)
 
 
@@ -95,17 +96,3 @@ def test_a_day_from_another_story_gives_way_though_it_has_more_votes(document, d
     articles = [*map(document, volcano), document(football, day=6), document(FERRIES, day=8)]
     assert set(told(drafts(articles, {4: 3, 6: 1.1, 8: 1}, dates=2), translation)) == {4, 8}
     assert set(told(drafts(articles, {4: 3, 6: 1.1, 8: 1}, dates=3), translation)) == {4, 6, 8}
-
-
-def test_a_translation_that_strays_is_a_last_resort(document, drafts, translation, monkeypatch):
-    airport = "Las aerolíneas cancelaron el lunes todos los vuelos a la isla."
-    wrong = {ERUPTION_ES: "The poets baked bread on Monday."}
-    real = type(translation.unchecked).__call__
-    monkeypatch.setattr(
-        type(translation.unchecked),
-        "__call__",
-        lambda self, jobs: {job: wrong.get(job[0], text) for job, text in real(self, jobs).items()},
-    )
-    articles = [document(text, language="es") for text in (ERUPTION_ES, airport)]
-    assert told(drafts(articles, {4: 1}), translation) == {4: [airport]}
-    assert told(drafts(articles[:1], {4: 1}), translation) == {4: [ERUPTION_ES]}

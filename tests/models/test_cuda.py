@@ -38,6 +38,7 @@ def test_translations_are_right_and_ignore_batch_company(tiny, family):
         assert translator.translate(spanish, source, target) == [p[target] for p in PHRASES]
     # The model never saw these, so its choices are close and rounding could tip them.
     unseen = [f"{first[:cut]} {last}" for first in spanish for last in spanish for cut in (5, 9)]
-    together = translator.drafts(unseen, plan.routes[0])
+    jobs = [(text, plan.routes[0]) for text in unseen]
+    together = translator.unguarded(jobs)
     assert any(together)
-    assert [translator.drafts([text], plan.routes[0])[0] for text in unseen] == together
+    assert [translator.unguarded([job])[0] for job in jobs] == together

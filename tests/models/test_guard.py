@@ -16,7 +16,6 @@ SPANISH = "El alcalde cerró las escuelas de la ciudad porque el río seguía su
         ("The mayor closed the schools because no no no no river rose.", "repetition"),
         ("The mayor closed the schools as the river rossssssssssse.", "repetition"),
         ("The mayor did.", "length"),
-        ("In 2019 the mayor closed the schools because the river kept rising.", "numbers"),
         (SPANISH.upper(), "untranslated"),
         ("The mayor shut las escuelas de la ciudad porque el río seguía rising.", "untranslated"),
         ("Der Bürgermeister schloss die Schulen, weil der Fluss weiter stieg.", "language"),
@@ -26,31 +25,6 @@ SPANISH = "El alcalde cerró las escuelas de la ciudad porque el río seguía su
 )
 def test_flaws(translation, expected):
     assert flaw(SPANISH, translation, "es", "en") == expected
-
-
-@pytest.mark.parametrize(
-    ("spanish", "english", "changed"),
-    [
-        ("1.500 casas", "1,500 houses", False),
-        ("1 500 casas", "1500 houses", False),
-        ("2,5 metros", "2.5 metres", False),
-        ("3 casas", "three houses", False),
-        ("veinte casas", "20 houses", False),
-        ("1.500 millones", "1.5 billion", False),
-        ("las 17:30", "5:30 p.m.", False),
-        ("el 03/04", "3 April", False),
-        ("1.500 casas", "1,600 houses", True),
-        ("300 casas", "3,000 houses", True),
-        ("2,5 metros", "25 metres", True),
-        ("3 casas", "4 houses", True),
-        ("40 casas", "many houses", True),
-        ("30 millones", "3 million", True),
-        ("300 casas y 2 millones", "30 houses and 2 million", True),
-    ],
-)
-def test_numbers(spanish, english, changed):
-    found = flaw(f"El informe habla de {spanish}.", f"The report speaks of {english}.", "es", "en")
-    assert found == ("numbers" if changed else "")
 
 
 def test_chinese():
@@ -69,6 +43,6 @@ def test_what_the_original_does_is_no_flaw():
 
 @given(st.text(), st.text(), st.sampled_from(["en", "zh", "ja", "ko", "ru", "ar", "th", "zz"]))
 def test_any_text_gets_a_verdict_and_a_copy_is_refused(original, translation, target):
-    verdicts = {"", "empty", "repetition", "length", "numbers", "untranslated", "language"}
+    verdicts = {"", "empty", "repetition", "length", "untranslated", "language"}
     assert flaw(original, translation, "es", target) in verdicts
     assert flaw(original, original, "es", target)

@@ -11,7 +11,7 @@ from chronoglot.pipelines import stores
 from chronoglot.pipelines.stores import Compaction, compact_store, open_store
 from chronoglot.schemas.arrow import to_table
 from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.stores import StoredTranslation, StoreUse, shard_name, text_key
+from chronoglot.schemas.stores import StoredJson, StoreUse, shard_name, text_key
 from chronoglot.transforms.files import parquet_bytes, write_bytes
 from chronoglot.transforms.store import Memo
 
@@ -28,12 +28,12 @@ def add_texts(store, texts, days_ago=None):
     if days_ago is not None:
         day = dt.date.today().toordinal() - days_ago
         add_shard(store / TABLE / "used", [StoreUse(text_key(text), day) for text in texts])
-    return add_shard(store / TABLE, [StoredTranslation(text_key(t), t.upper()) for t in texts])
+    return add_shard(store / TABLE, [StoredJson(text_key(t), t.upper().encode()) for t in texts])
 
 
 def values(store):
     tables = map(pq.read_table, (store / TABLE).glob("*.parquet"))
-    return "".join(sorted(value for table in tables for value in table["value"].to_pylist()))
+    return b"".join(sorted(v for table in tables for v in table["value"].to_pylist())).decode()
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def test_keep_days_drops_only_what_was_not_used(store):
     compact_store(str(store))
     assert compact_store(str(store), keep_days=30).rows_dropped == 1
     assert values(store) == "BCD"
-    assert Memo("test", str(store / TABLE), StoredTranslation).get(["c"], None) == ["C"]
+    assert Memo("test", str(store / TABLE), StoredJson).get(["c"], None) == [b"C"]
     compact_store(str(store), keep_days=29)
     assert values(store) == "CD"
 

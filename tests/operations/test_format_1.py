@@ -14,7 +14,7 @@ from chronoglot.pipelines.stores import compact_store
 from chronoglot.schemas.arrow import from_table
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.exports import timeline_from_json
-from chronoglot.schemas.stores import StoredDocument, StoredTranslation, StoredVector
+from chronoglot.schemas.stores import StoredDocument, StoredVector
 from chronoglot.transforms.files import read_table
 from chronoglot.transforms.parquet import ReadRecords
 from chronoglot.transforms.store import Memo
@@ -42,7 +42,6 @@ def test_the_store_opens(tmp_path, compacted):
         [folder] = (store / kind).iterdir()
         return Memo("test", str(folder), row).get([SWELLING], compute=None)[0]
 
-    assert stored("translations", StoredTranslation).startswith("The soil of the western slope")
     vector = np.frombuffer(stored("embeddings", StoredVector), "<f4")
     assert (len(vector), round(float(vector @ vector), 3)) == (384, 1)
 

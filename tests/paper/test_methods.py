@@ -17,6 +17,7 @@ from support.dam_story import (
 from chronoglot.pipelines import BuildTimelines, choose_models
 from chronoglot.schemas import InputError, Models, TimelineRequest
 from chronoglot.schemas.inputs import read_records
+from chronoglot.schemas.warnings import Concern
 from chronoglot.transforms import CleanArticles, TagDates
 
 pytestmark = needs_apertium
@@ -102,8 +103,9 @@ def test_a_sentence_belongs_to_its_publication_day(timelines, method):
 
 
 @pytest.mark.parametrize("method", ["early", "mid", "late-translate"])
-def test_a_language_with_no_translator_is_never_shown(timelines, method):
-    assert by_day(timelines[method, 9])[25].sentences == ()
+def test_a_language_with_no_translator_is_shown_with_a_warning(timelines, method):
+    [sentence] = by_day(timelines[method, 9])[25].sentences
+    assert (sentence.text, sentence.warning) == (GERMAN["text"], Concern.NO_TRANSLATOR)
 
 
 def test_mid_summarizes_again_a_day_that_two_languages_fill(timelines):

@@ -169,7 +169,7 @@ def generate(family, folder, texts, source, target):
         question, first = _ask(family, tokenizer, text, source, target)
         output = model.generate(
             **tokenizer(question, return_tensors="pt"),
-            num_beams=1 if family == "t5" else 4,
+            num_beams=2 if family == "t5" else 4,
             max_new_tokens=60,
             forced_bos_token_id=first,
         )
