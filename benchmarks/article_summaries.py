@@ -12,7 +12,6 @@ import time
 from pathlib import Path
 
 from chronoglot.model.clues.articles import article_text, extract_clues
-from chronoglot.model.clues.extractive import ARTICLE_SUMMARIZERS, summarize_article
 from chronoglot.model.clues.extractors import resolve_extractor
 from chronoglot.model.clues.graph import build_article_graph
 from chronoglot.model.metrics.summaries.scoring import (
@@ -21,6 +20,7 @@ from chronoglot.model.metrics.summaries.scoring import (
     by_article_length,
     default_bert,
 )
+from chronoglot.model.summarizers.articles import ARTICLE_SUMMARIZERS, summarize_article
 from chronoglot.model.text.documents import clean_article
 from chronoglot.schemas.articles import Article
 

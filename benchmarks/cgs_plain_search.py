@@ -6,9 +6,9 @@ The tests hold the batched search to its tokens, and cgs_search.py times the two
 import torch
 
 from chronoglot.model.cgs.batches import collate
+from chronoglot.model.cgs.encoder_input import Source
 from chronoglot.model.cgs.network import Network
 from chronoglot.model.cgs.search import PAPER_SEARCH, Search
-from chronoglot.model.cgs.sources import Source
 from chronoglot.model.cgs.vocabulary import BEGIN, END, PAD, UNKNOWN
 
 

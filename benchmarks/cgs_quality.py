@@ -14,17 +14,17 @@ from pathlib import Path
 
 from cgs_training import RUNS, graphs_of, load_pairs
 
+from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint
 from chronoglot.model.cgs.generation import load_generator
-from chronoglot.model.cgs.store import resolve_checkpoint
-from chronoglot.model.clues.extractive import summarize_article
 from chronoglot.model.clues.translating import translate_summaries
 from chronoglot.model.metrics.summaries.scoring import SummaryScorer, average, default_bert
+from chronoglot.model.summarizers.articles import summarize_article
 from chronoglot.model.text.documents import clean_article
 from chronoglot.model.translation.planning import plan_translation
 from chronoglot.schemas.articles import Article
 from chronoglot.schemas.checkpoints import SIZES, Manifest
 from chronoglot.schemas.summaries import Pair
-from chronoglot.transforms.renderer import load_renderer
+from chronoglot.transforms.cache.translations import load_renderer
 
 TESTS = ("silver", "ntrex")
 MOVERSCORE_EVERY = 5

@@ -18,11 +18,11 @@ from cgs_plain_search import plain_search
 from cgs_training import graphs_of, load_pairs
 
 from chronoglot.model.cgs.checkpoint import load_checkpoint
+from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint
+from chronoglot.model.cgs.encoder_input import encode_source
 from chronoglot.model.cgs.generation import Generator
 from chronoglot.model.cgs.network import Network
 from chronoglot.model.cgs.search import beam_search
-from chronoglot.model.cgs.sources import encode_source
-from chronoglot.model.cgs.store import resolve_checkpoint
 from chronoglot.model.cgs.vocabulary import END
 from chronoglot.schemas.checkpoints import Architecture
 

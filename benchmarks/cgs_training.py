@@ -18,20 +18,21 @@ import torch
 
 from chronoglot.model.cgs.precision import default_precision
 from chronoglot.model.cgs.preparation import clues_for_model, hold_out
+from chronoglot.model.cgs.silver_pairs import cut_passages, translate_passages
 from chronoglot.model.cgs.training import Corpus, Update, train_checkpoint
 from chronoglot.model.clues.articles import article_text
 from chronoglot.model.clues.extractors import load_extractor
 from chronoglot.model.clues.graph import build_article_graph
-from chronoglot.model.clues.silver import cut_passages, translate_passages
 from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER
-from chronoglot.model.runtime.sources import resolve_model
+from chronoglot.model.runtime.model_files import resolve_model
 from chronoglot.model.text.documents import clean_article, fingerprint
 from chronoglot.model.translation.planning import plan_translation
 from chronoglot.model.translation.translator import load_translator
 from chronoglot.schemas.articles import Article, Document, Sentence
 from chronoglot.schemas.checkpoints import PLAIN_CLUES, SIZES, VARIANTS, Manifest, Recipe
-from chronoglot.schemas.inputs import ReadOptions, read_articles
+from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.schemas.summaries import ArticleGraph, Pair
+from chronoglot.transforms.io.readers.planning import read_articles
 
 SHORT_STEPS, LONG_STEPS = 400, 3000
 TEST_PAIRS = 500

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from chronoglot.model.embedding import DEFAULT_EMBEDDER, load_embedder, resolve_embedder
-from chronoglot.model.runtime.sources import model_folder
+from chronoglot.model.runtime.model_files import model_folder
 
 LANGUAGES = ("en", "es", "fr", "it", "de", "zh")
 ROUNDS = 3

@@ -1,6 +1,6 @@
 """Fits fusion's coefficients, and scores it with each story left out of the fit in turn.
 
-    python benchmarks/fusion.py DATA --store DIR [--ablate] [--write model/fusion/data/weights.toml]
+    python benchmarks/fusion.py DATA --store DIR [--ablate] [--write model/events/data/weights.toml]
 
 DATA holds ml-crisis/, t17/ and entities/. The stages' own functions run here without Beam, so
 that each fold can have its coefficients. The store keeps embeddings and translations.
@@ -16,7 +16,7 @@ from pathlib import Path
 from fusion_fitting import fit
 from fusion_trials import Trial, load_trials
 
-from chronoglot.model.fusion.weights import Weights
+from chronoglot.model.events.weights import Weights
 from chronoglot.model.metrics.timelines import average_scores
 from chronoglot.schemas.scores import Scores
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from chronoglot.model.fusion.weights import Features, Weights, weigh
+from chronoglot.model.events.weights import Features, Weights, weigh
 
 Floats = NDArray[np.float64]
 Labelled = list[tuple[Features, float]]

@@ -11,29 +11,31 @@ from pathlib import Path
 
 from fusion_fitting import Examples
 
-from chronoglot.model.fusion import excerpts, subject, votes
-from chronoglot.model.fusion.composing import compose, rate_days
-from chronoglot.model.fusion.offers import merit, offers
-from chronoglot.model.fusion.shortlist import MOST_OFFERED, compare_words, shortlist
-from chronoglot.model.fusion.telling import tell_days
-from chronoglot.model.fusion.weights import Weights, shipped_weights
+from chronoglot.model.dates.tagging import tag_dates
+from chronoglot.model.embedding.vectors import Embed, embed_sentences
+from chronoglot.model.events import excerpts, subject, votes
+from chronoglot.model.events.candidates import find_candidates, merit
+from chronoglot.model.events.composing import compose, rate_days
+from chronoglot.model.events.relevance import keep_relevant
+from chronoglot.model.events.shortlist import MOST_CANDIDATES, compare_words, shortlist
+from chronoglot.model.events.weights import Weights, shipped_weights
 from chronoglot.model.metrics.timelines import score_timeline
 from chronoglot.model.metrics.tokenizers import classic_tokens
 from chronoglot.model.ranking.choosing import choose_days
 from chronoglot.model.text.documents import clean_article, fingerprint
+from chronoglot.model.text.duplicates import Copy, first_copy
 from chronoglot.model.translation.rendering import Job, Renderer
+from chronoglot.model.writers.safest import write_safest
+from chronoglot.pipelines.evaluation.datasets import Task, load_dataset
 from chronoglot.pipelines.evaluation.grid import request_for
-from chronoglot.pipelines.launch import choose_models
+from chronoglot.pipelines.runtime.models import choose_models
 from chronoglot.schemas.articles import Article, Document
-from chronoglot.schemas.datasets import Task, load_dataset
-from chronoglot.schemas.inputs import ReadOptions, read_articles
+from chronoglot.schemas.candidates import Candidate, DayPool, DaySummary, best_distinct
+from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.schemas.scores import Scores
-from chronoglot.schemas.selection import Candidate, DayPool, DaySummary, best_distinct
-from chronoglot.transforms.cleaning import drop_duplicates
-from chronoglot.transforms.embedding import Embed, embed_sentences, embedding
-from chronoglot.transforms.focus import focus_on_queries
-from chronoglot.transforms.renderer import load_renderer
-from chronoglot.transforms.tagging import tag_dates
+from chronoglot.transforms.cache.embeddings import load_embed
+from chronoglot.transforms.cache.translations import load_renderer
+from chronoglot.transforms.io.readers.planning import read_articles
 
 LANGUAGES = ("en", "es", "fr", "it")
 
@@ -53,7 +55,7 @@ class Topic:
         if new := days - self._offered.keys():
             self._offered |= {day: [] for day in new}
             for document in self._documents:
-                for day, candidate in offers(document, new.__contains__, {}):
+                for day, candidate in find_candidates(document, new.__contains__, {}):
                     self._offered[day].append(candidate)
         return self._offered
 
@@ -76,14 +78,14 @@ class Trial:
                 replace(each, merit=merit(each.features, each.doubt, weights.sentences))
                 for each in offered[day.date]
             ]
-            compared = compare_words(best_distinct(rated, MOST_OFFERED), weights.sentences)
+            compared = compare_words(best_distinct(rated, MOST_CANDIDATES), weights.sentences)
             best = shortlist(compared, request, _any_language, weights.sentences)
             pools.append(DayPool(topic=day.topic, date=day.date, candidates=best, chosen_by=(day,)))
         return embed_sentences(pools, self.embed)
 
     def summaries(self, weights: Weights) -> list[DaySummary]:
         drafts = compose(self.pools(weights), _any_language, weights)
-        return tell_days(drafts, self.renderer)
+        return write_safest(drafts, self.renderer)
 
     def score(self, weights: Weights) -> Scores:
         predicted = {d.day.date: [s.text for s in d.sentences] for d in self.summaries(weights)}
@@ -143,7 +145,7 @@ def _ngrams(text: str) -> tuple[Counter[object], Counter[object]]:
 def load_trials(data: Path, store: str) -> list[Trial]:
     gc.disable()
     models = choose_models(LANGUAGES, LANGUAGES, translator="apertium", store=store)
-    embed = _remembering(embedding(models))
+    embed = _remembering(load_embed(models))
     renderer = load_renderer(models.translation, models.device, models.store)
     tasks = [
         (task.target, task) for task in load_dataset(data / "ml-crisis") if task.target != "en"
@@ -171,7 +173,7 @@ def _excerpts(task: Task, embed: Embed) -> list[Document]:
     for article in read_articles(task.inputs, ReadOptions(topic=task.topic, language="en")):
         if isinstance(article, Article):
             copies[fingerprint(article)].append(article)
-    kept = (each for same in copies.values() for each in drop_duplicates(same))
+    kept = (each for same in copies.values() for each in first_copy((Copy.of(a), a) for a in same))
     cut = [excerpts.excerpt(tag_dates(clean_article(a))) for a in kept if isinstance(a, Article)]
     sightings = defaultdict(list)
     for document in cut:
@@ -180,7 +182,7 @@ def _excerpts(task: Task, embed: Embed) -> list[Document]:
     repeats = {k: len(on) for k, on in sightings.items() if len({*on}) >= excerpts.REPEATED_ON_DAYS}
     discounted = [excerpts.discount_repeats(document, repeats) for document in cut]
     if task.query:
-        return focus_on_queries(discounted, embed, {None: task.query})
+        return keep_relevant(discounted, embed, {None: task.query})
     weighed = []
     for language in sorted({each.language for each in discounted}):
         own = sorted(

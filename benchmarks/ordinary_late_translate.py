@@ -15,12 +15,13 @@ from sentence_transformers import SentenceTransformer
 from chronoglot.model.dates import load_tagger
 from chronoglot.model.embedding import resolve_embedder
 from chronoglot.model.ranking import rank_dates
-from chronoglot.model.runtime.sources import model_folder
+from chronoglot.model.runtime.model_files import model_folder
 from chronoglot.model.summarizers import SentencePool, load_summarizer
 from chronoglot.model.text.sentences import split_sentences
 from chronoglot.model.translation import load_translator, plan_translation
 from chronoglot.schemas.articles import Article
-from chronoglot.schemas.inputs import ReadOptions, read_articles
+from chronoglot.schemas.read_options import ReadOptions
+from chronoglot.transforms.io.readers.planning import read_articles
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ import os
 import time
 
 from chronoglot.model.metrics.timelines import score_timeline
-from chronoglot.schemas.datasets import load_dataset
+from chronoglot.pipelines.evaluation.datasets import load_dataset
 from chronoglot.schemas.scores import VARIANTS
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from sacrebleu.metrics.chrf import CHRF
 
-from chronoglot.model.runtime.sources import model_folder
+from chronoglot.model.runtime.model_files import model_folder
 from chronoglot.model.translation import plan_translation
 from chronoglot.model.translation.families import FAMILIES
 from chronoglot.model.translation.guard import flaw

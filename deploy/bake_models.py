@@ -3,10 +3,10 @@
 import argparse
 
 from chronoglot.model.embedding import prepare_embedder
-from chronoglot.model.runtime.sources import model_folder
+from chronoglot.model.runtime.model_files import model_folder
 from chronoglot.model.translation import prepare_translation
-from chronoglot.pipelines.commands.job_flags import comma_list
-from chronoglot.pipelines.launch import choose_models
+from chronoglot.pipelines.cli.job_flags import comma_list
+from chronoglot.pipelines.runtime.models import choose_models
 
 
 def main() -> None:

@@ -12,14 +12,14 @@ __all__ = [
 
 if TYPE_CHECKING:
     from chronoglot.pipelines.api import build_timelines
-    from chronoglot.pipelines.launch import choose_models
-    from chronoglot.pipelines.timeline import BuildTimelines
+    from chronoglot.pipelines.methods.build import BuildTimelines
+    from chronoglot.pipelines.runtime.models import choose_models
 else:
     __getattr__, __dir__ = lazy_names(
         __name__,
         {
-            "BuildTimelines": "timeline",
+            "BuildTimelines": "methods.build",
             "build_timelines": "api",
-            "choose_models": "launch",
+            "choose_models": "runtime.models",
         },
     )

@@ -11,17 +11,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from chronoglot.pipelines.intake import Intake
-from chronoglot.pipelines.launch import language_codes
+from chronoglot.pipelines.jobs.intake import Intake
+from chronoglot.pipelines.jobs.model_choice import ModelChoice
+from chronoglot.pipelines.jobs.timeline import TimelineJob
 from chronoglot.pipelines.methods import summarizer_for
-from chronoglot.pipelines.timeline import ModelChoice, TimelineJob
+from chronoglot.pipelines.runtime.models import language_codes
 from chronoglot.schemas.articles import Article
 from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.inputs import ReadOptions, read_records
-from chronoglot.schemas.inputs.options import DateOrder
+from chronoglot.schemas.read_options import DateOrder, ReadOptions
 from chronoglot.schemas.runs import REJECTED_FILE
 from chronoglot.schemas.settings import FUSION, TimelineRequest
 from chronoglot.schemas.timelines import Timeline
+from chronoglot.transforms.io.readers.reading import read_records
 
 Location: TypeAlias = str | os.PathLike[str]
 

@@ -1,4 +1,4 @@
-"""Records, settings and file formats. Only the names in `__all__` are public."""
+"""Records, settings and their stored forms. Only the names in `__all__` are public."""
 
 from typing import TYPE_CHECKING
 
@@ -27,10 +27,10 @@ __all__ = [
 if TYPE_CHECKING:
     from chronoglot.schemas.articles import Article, Document, LeftOut, Mention, Sentence
     from chronoglot.schemas.errors import ChronoglotError, InputError
-    from chronoglot.schemas.inputs.options import ReadOptions
-    from chronoglot.schemas.references import read_timeline
+    from chronoglot.schemas.read_options import ReadOptions
     from chronoglot.schemas.settings import Models, TimelineRequest
     from chronoglot.schemas.summaries import ArticleSummary
+    from chronoglot.schemas.timeline_json import read_timeline
     from chronoglot.schemas.timelines import Coverage, Entry, Source, Timeline, TimelineSentence
 else:
     __getattr__, __dir__ = lazy_names(
@@ -46,12 +46,12 @@ else:
             "LeftOut": "articles",
             "Mention": "articles",
             "Models": "settings",
-            "ReadOptions": "inputs.options",
+            "ReadOptions": "read_options",
             "Sentence": "articles",
             "Source": "timelines",
             "Timeline": "timelines",
             "TimelineRequest": "settings",
             "TimelineSentence": "timelines",
-            "read_timeline": "references",
+            "read_timeline": "timeline_json",
         },
     )

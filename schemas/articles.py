@@ -1,6 +1,7 @@
 """Articles as they are read, and as documents of tagged sentences."""
 
 import datetime as dt
+import hashlib
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -98,3 +99,8 @@ class AnnotatedSentence:
     dates: tuple[dt.date, ...]
     topic: str
     flaw: str
+
+
+def sentence_id(article_id: str, text: str) -> str:
+    """The same from night to night, whatever else in the article is added or cut."""
+    return hashlib.blake2b(f"{article_id}\0{text}".encode(), digest_size=8).hexdigest()

@@ -32,13 +32,13 @@ class Shard:
 
 
 @dataclass(frozen=True, slots=True)
-class Census:
+class CorpusStatistics:
     """What the input turned out to hold."""
 
     tallies: tuple[Tally, ...]
 
     @classmethod
-    def of(cls, shards: Iterable[Shard]) -> "Census":
+    def of(cls, shards: Iterable[Shard]) -> "CorpusStatistics":
         counts: Counter[tuple[str, str, str]] = Counter()
         for each in (tally for shard in shards for tally in shard.tallies):
             counts[each.kind, each.topic, each.language] += each.articles

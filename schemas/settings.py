@@ -4,7 +4,7 @@ import datetime as dt
 from dataclasses import dataclass, field
 
 from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.inputs.languages import normalize_language
+from chronoglot.schemas.languages import normalize_language
 from chronoglot.schemas.models import ModelRef, TranslationPlan
 
 FUSION = "fusion"
@@ -28,6 +28,7 @@ class TimelineRequest:
     end: dt.date | None = None
     query: str = ""
     summarizer: str = FUSION
+    """By default, each method takes its own."""
 
     def __post_init__(self) -> None:
         target = normalize_language(self.target)

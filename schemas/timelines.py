@@ -1,8 +1,11 @@
 """Timelines, as the jobs produce them and the writers and scorers take them."""
 
 import datetime as dt
+import pkgutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+
+from chronoglot.schemas.articles import sentence_id
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +35,11 @@ class TimelineSentence:
     sources: tuple[Source, ...] = ()
     warning: str = ""
     """Empty, or why the reader should not rely on `text`. Untranslated, `text` is `original`."""
+
+    @property
+    def id(self) -> str:
+        """Of the source sentence. It is the same in every run and every target language."""
+        return sentence_id(self.article_id, self.original)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -66,6 +74,7 @@ class Timeline:
     coverage: tuple[Coverage, ...] = ()
 
     def _repr_html_(self) -> str:
-        from chronoglot.schemas.exports.pages import notebook_html
-
-        return notebook_html(self)
+        # Notebooks look for this method, so it is the one place where a record names a renderer.
+        return str(
+            pkgutil.resolve_name("chronoglot.transforms.io.exports.pages:notebook_html")(self)
+        )

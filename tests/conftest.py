@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+pytest_plugins = ["support.fixtures", "support.hub"]
+
 os.environ["NO_GCE_CHECK"] = "true"
 if "PYTEST_XDIST_WORKER" in os.environ:
     # The other workers have the other cores, and threads that wait for one spin.
@@ -14,7 +16,7 @@ settings.load_profile("seeded")
 
 def pytest_collection_modifyitems(items):
     # The longest files start first, so that no core idles at the end.
-    items.sort(key=lambda item: item.path.parent.name != "operations")
+    items.sort(key=lambda item: "pipelines" not in item.path.parts)
 
 
 @pytest.hookimpl(wrapper=True)

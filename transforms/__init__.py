@@ -24,39 +24,39 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from chronoglot.transforms.article_summaries import SummarizeArticles
-    from chronoglot.transforms.assembling import AssembleTimeline
-    from chronoglot.transforms.candidates import SelectCandidates
-    from chronoglot.transforms.cleaning import CleanArticles
-    from chronoglot.transforms.clues import BuildArticleGraphs, ExtractClues
-    from chronoglot.transforms.embedding import EmbedSentences
-    from chronoglot.transforms.parquet import ReadRecords, WriteRecords
-    from chronoglot.transforms.ranking import RankDates
-    from chronoglot.transforms.reading import ReadArticles
-    from chronoglot.transforms.scoring import ScoreTimelines
-    from chronoglot.transforms.summarizing import SummarizeDates
-    from chronoglot.transforms.tagging import TagDates
-    from chronoglot.transforms.translation import Translate
-    from chronoglot.transforms.writing import WriteTimeline
+    from chronoglot.transforms.ingest.cleaning import CleanArticles
+    from chronoglot.transforms.ingest.reading import ReadArticles
+    from chronoglot.transforms.ingest.tagging import TagDates
+    from chronoglot.transforms.io.parquet import ReadRecords, WriteRecords
+    from chronoglot.transforms.io.timelines import WriteTimeline
+    from chronoglot.transforms.summaries.articles import SummarizeArticles
+    from chronoglot.transforms.summaries.clues import BuildArticleGraphs, ExtractClues
+    from chronoglot.transforms.timeline.assembling import AssembleTimeline
+    from chronoglot.transforms.timeline.candidates import SelectCandidates
+    from chronoglot.transforms.timeline.embedding import EmbedSentences
+    from chronoglot.transforms.timeline.entries import Translate
+    from chronoglot.transforms.timeline.ranking import RankDates
+    from chronoglot.transforms.timeline.scoring import ScoreTimelines
+    from chronoglot.transforms.timeline.summarizing import SummarizeDates
 else:
     __getattr__, __dir__ = lazy_names(
         __name__,
         {
-            "AssembleTimeline": "assembling",
-            "BuildArticleGraphs": "clues",
-            "CleanArticles": "cleaning",
-            "EmbedSentences": "embedding",
-            "ExtractClues": "clues",
-            "RankDates": "ranking",
-            "ReadArticles": "reading",
-            "ReadRecords": "parquet",
-            "ScoreTimelines": "scoring",
-            "SelectCandidates": "candidates",
-            "SummarizeArticles": "article_summaries",
-            "SummarizeDates": "summarizing",
-            "TagDates": "tagging",
-            "Translate": "translation",
-            "WriteRecords": "parquet",
-            "WriteTimeline": "writing",
+            "AssembleTimeline": "timeline.assembling",
+            "BuildArticleGraphs": "summaries.clues",
+            "CleanArticles": "ingest.cleaning",
+            "EmbedSentences": "timeline.embedding",
+            "ExtractClues": "summaries.clues",
+            "RankDates": "timeline.ranking",
+            "ReadArticles": "ingest.reading",
+            "ReadRecords": "io.parquet",
+            "ScoreTimelines": "timeline.scoring",
+            "SelectCandidates": "timeline.candidates",
+            "SummarizeArticles": "summaries.articles",
+            "SummarizeDates": "timeline.summarizing",
+            "TagDates": "ingest.tagging",
+            "Translate": "timeline.entries",
+            "WriteRecords": "io.parquet",
+            "WriteTimeline": "io.timelines",
         },
     )

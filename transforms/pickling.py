@@ -8,13 +8,12 @@ from collections.abc import Callable
 from typing import Any
 
 from chronoglot.schemas.articles import Document, Mention
-from chronoglot.schemas.corpus import Excerpt
-from chronoglot.schemas.selection import Candidate
+from chronoglot.schemas.candidates import Candidate
 
 
 def pickle_quickly() -> None:
     """A frozen dataclass looks its fields up again for every record."""
-    for record in (Candidate, Document, Excerpt, Mention):
+    for record in (Candidate, Document, Mention):
         values = operator.attrgetter(*(field.name for field in dataclasses.fields(record)))
         copyreg.pickle(record, functools.partial(_reduce, values))
 

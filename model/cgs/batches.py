@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from chronoglot.model.cgs.sources import Example, Source, Tokens
+from chronoglot.model.cgs.encoder_input import Example, Source, Tokens
 from chronoglot.model.cgs.vocabulary import PAD
 
 _SIMILAR_LENGTH = 1.25

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 import safetensors.torch
 import torch
 
-from chronoglot.model.cgs.network import Network
-from chronoglot.model.cgs.store import (
+from chronoglot.model.cgs.checkpoint_files import (
     MANIFEST,
     VOCABULARY,
     WEIGHTS,
@@ -17,6 +16,7 @@ from chronoglot.model.cgs.store import (
     read_file,
     write_file,
 )
+from chronoglot.model.cgs.network import Network
 from chronoglot.model.cgs.vocabulary import Vocabulary
 from chronoglot.schemas.checkpoints import Manifest
 from chronoglot.schemas.errors import InputError

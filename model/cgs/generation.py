@@ -6,11 +6,11 @@ from typing import NamedTuple
 import torch
 
 from chronoglot.model.cgs.checkpoint import Checkpoint, load_checkpoint
+from chronoglot.model.cgs.checkpoint_files import CheckpointRef
+from chronoglot.model.cgs.encoder_input import Source, encode_source
 from chronoglot.model.cgs.precision import default_precision
 from chronoglot.model.cgs.preparation import clues_for_model
 from chronoglot.model.cgs.search import beam_search
-from chronoglot.model.cgs.sources import Source, encode_source
-from chronoglot.model.cgs.store import CheckpointRef
 from chronoglot.model.clues.articles import own_sentences
 from chronoglot.model.clues.graph import build_article_graph
 from chronoglot.model.summarizers import SentencePool
@@ -21,7 +21,7 @@ from chronoglot.schemas.summaries import ArticleGraph, ArticleSummary, ArticleTe
 BATCH_SIZES = {"cpu": 96, "cuda": 512}
 
 
-class DaySummary(NamedTuple):
+class WrittenDay(NamedTuple):
     text: str
     """In the checkpoint's target language. Empty for a day with no sentences."""
     read: list[int]
@@ -92,7 +92,7 @@ def load_generator(ref: CheckpointRef, device: str) -> Generator:
     return Generator(load_checkpoint(ref, device))
 
 
-def summarize_days(generator: Generator, days: Sequence[Sequence[str]]) -> list[DaySummary]:
+def summarize_days(generator: Generator, days: Sequence[Sequence[str]]) -> list[WrittenDay]:
     """One text for each day's sentences, which are in the checkpoint's source language."""
     manifest = generator.checkpoint.manifest
     language, most = manifest.source_language, manifest.architecture.max_sentences
@@ -109,4 +109,4 @@ def summarize_days(generator: Generator, days: Sequence[Sequence[str]]) -> list[
             )
             graphs.append(build_article_graph(clues_for_model(article, manifest)))
     summaries = iter(generator.summarize(graphs))
-    return [DaySummary(next(summaries).summary if read else "", read) for read in reads]
+    return [WrittenDay(next(summaries).summary if read else "", read) for read in reads]

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 
 from chronoglot.model.clues.articles import extract_clues, keep_sentences
-from chronoglot.model.clues.extractive import agc_lead
+from chronoglot.model.summarizers.articles import agc_lead
 from chronoglot.schemas.checkpoints import PLAIN_CLUES, Manifest
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.summaries import ArticleClues, ArticleText, Pair

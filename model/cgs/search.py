@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from chronoglot.model.cgs.batches import collate
+from chronoglot.model.cgs.encoder_input import Source
 from chronoglot.model.cgs.network import Network
-from chronoglot.model.cgs.sources import Source
 from chronoglot.model.cgs.vocabulary import BEGIN, END
 
 _BLOCK = 64

@@ -12,9 +12,9 @@ from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from chronoglot.model.cgs.batches import batch_by_tokens, collate, pad
+from chronoglot.model.cgs.encoder_input import Example
 from chronoglot.model.cgs.network import Network
 from chronoglot.model.cgs.precision import computing_in
-from chronoglot.model.cgs.sources import Example
 from chronoglot.schemas.checkpoints import Precision, Schedule
 from chronoglot.schemas.errors import ChronoglotError
 

@@ -12,12 +12,7 @@ from typing import Any
 import torch
 
 from chronoglot.model.cgs.checkpoint import load_checkpoint, save_checkpoint
-from chronoglot.model.cgs.lexicon import learn_lexicon
-from chronoglot.model.cgs.network import Network
-from chronoglot.model.cgs.preparation import clues_for_model
-from chronoglot.model.cgs.pretrained import pretrained_embeddings
-from chronoglot.model.cgs.sources import Example, encode_source, encode_summary
-from chronoglot.model.cgs.store import (
+from chronoglot.model.cgs.checkpoint_files import (
     MANIFEST,
     VOCABULARY,
     CheckpointRef,
@@ -25,11 +20,16 @@ from chronoglot.model.cgs.store import (
     read_file,
     write_file,
 )
+from chronoglot.model.cgs.encoder_input import Example, encode_source, encode_summary
+from chronoglot.model.cgs.lexicon import learn_lexicon
+from chronoglot.model.cgs.network import Network
+from chronoglot.model.cgs.preparation import clues_for_model
+from chronoglot.model.cgs.pretrained import pretrained_embeddings
 from chronoglot.model.cgs.trainer import Trainer
 from chronoglot.model.cgs.vocabulary import Vocabulary, learn_vocabulary
 from chronoglot.model.clues.articles import article_text
 from chronoglot.model.clues.graph import build_article_graph
-from chronoglot.model.runtime.sources import model_folder
+from chronoglot.model.runtime.model_files import model_folder
 from chronoglot.model.text.documents import clean_article
 from chronoglot.schemas.articles import Article
 from chronoglot.schemas.checkpoints import CHECKPOINT_FORMAT, Manifest, Recipe

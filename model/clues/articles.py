@@ -10,7 +10,6 @@ from chronoglot.schemas.summaries import ArticleClues, ArticleText
 MOST_SENTENCES = 1000
 """Later ones are not read: the number of edges grows with the square."""
 _LONGEST_SENTENCE = 2000
-_UNSPACED_LANGUAGES = ("zh", "ja")
 
 
 def article_text(document: Document | ArticleText) -> ArticleText:
@@ -47,7 +46,3 @@ def keep_sentences(article: ArticleText, places: Sequence[int]) -> ArticleText:
 def own_sentences(article: ArticleText, places: Iterable[int]) -> tuple[str, ...]:
     """The sentences at `places` as the article had them, before any translation."""
     return tuple((article.originals or article.sentences)[place] for place in places)
-
-
-def join_sentences(sentences: Iterable[str], language: str) -> str:
-    return ("" if language in _UNSPACED_LANGUAGES else " ").join(sentences)

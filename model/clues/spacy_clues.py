@@ -10,8 +10,7 @@ from collections.abc import Iterator, Sequence
 import spacy
 from spacy.tokens import Doc, Span
 
-from chronoglot.model.clues.articles import join_sentences
-from chronoglot.model.text.words import words
+from chronoglot.model.text.words import join_sentences, words
 
 # On import, pytextrank looks for its own git repository: it fails where there is no git, and prints
 # what it did not find.

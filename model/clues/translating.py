@@ -3,9 +3,10 @@
 import dataclasses
 from collections.abc import Mapping, Sequence
 
-from chronoglot.model.clues.articles import join_sentences, keep_sentences
+from chronoglot.model.clues.articles import keep_sentences
 from chronoglot.model.faithfulness import Claim, Passage
 from chronoglot.model.text.sentences import split_sentences
+from chronoglot.model.text.words import join_sentences
 from chronoglot.model.translation.rendering import Job, Renderer, Rendering
 from chronoglot.schemas.summaries import ArticleSummary, ArticleText
 from chronoglot.schemas.warnings import joined

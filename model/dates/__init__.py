@@ -5,11 +5,11 @@ import hashlib
 import importlib
 import threading
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Protocol
 
 from chronoglot.model.dates.language import month_names
 from chronoglot.model.dates.tense import looks_ahead, main_tense
+from chronoglot.model.runtime.revisions import revisions
 from chronoglot.schemas.articles import Mention
 from chronoglot.schemas.errors import InputError
 
@@ -84,8 +84,6 @@ def tagger_languages(name: str) -> frozenset[str] | None:
 
 def tagger_revision(name: str) -> str:
     """A digest that changes whenever the tagger's output could."""
-    digest = hashlib.sha256("\n".join([name, *_tagger_class(name).requirements()]).encode())
-    package = Path(__file__).parent
-    for path in sorted([*package.glob("*.py"), *package.glob("data/*.toml")]):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+    parts = [name, *_tagger_class(name).requirements()]
+    parts += revisions("model.dates", "model.languages")
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]

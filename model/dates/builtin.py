@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from chronoglot.model.dates.expressions import REACH, Expression, find_expressions, number
-from chronoglot.model.dates.language import Language, fold, load_language, word_key
-from chronoglot.model.dates.placing import place_date, place_in_year, place_weekday, shift
+from chronoglot.model.dates.language import Language, load_language, word_key
+from chronoglot.model.dates.resolving import place_date, place_in_year, place_weekday, shift
 from chronoglot.model.dates.tense import tense_at
+from chronoglot.model.languages import fold
 from chronoglot.schemas.articles import Mention, MentionKind
 
 LONGEST_FILLED_RANGE = 7

@@ -6,7 +6,7 @@ from typing import Any
 from babel import Locale, UnknownLocaleError
 from babel.dates import tokenize_pattern
 
-from chronoglot.model.dates.language import fold
+from chronoglot.model.languages import fold
 
 _UNSPACED_SCRIPTS = frozenset({"ja", "ko", "th", "lo", "km", "my", "yue", "wuu", "bo", "dz"})
 _FIELDS = {"d": "{days}", "M": r"{month}\.?", "L": r"{month}\.?", "y": "{year}"}

@@ -14,7 +14,7 @@ from typing import Any
 
 from chronoglot.model.dates.builtin import BuiltinTagger
 from chronoglot.model.dates.language import base_code
-from chronoglot.model.dates.placing import calendar_day
+from chronoglot.model.dates.resolving import calendar_day
 from chronoglot.schemas.articles import Mention, MentionKind
 from chronoglot.schemas.errors import ChronoglotError, InputError
 

@@ -1,4 +1,4 @@
-"""A language's words and patterns, read from its data file. docs/date-tagging.md has the format."""
+"""A language's words and patterns, read from its data file. docs/languages.md has the format."""
 
 import functools
 import itertools
@@ -7,23 +7,18 @@ import tomllib
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path
+from importlib import resources
 from typing import Any
 
-_DATA = Path(__file__).parent / "data"
+from chronoglot.model.dates.cldr import describe
+from chronoglot.model.languages import language_data
+
 _PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
 _GROUP_NAME = re.compile(r"\(\?P<(\w+)>")
 _WORD_BREAKS = re.compile(r"[\s-]")
 _SPACING = str.maketrans({" ": r"\s{1,3}", "~": r"\s{0,3}", "'": r"\s?'\s?"})
 _IN_WORDS = {" ": r"[\s-]{1,3}", "'": "'"}
 _NOTHING = "(?!)"
-
-
-def fold(text: str) -> str:
-    """The text as patterns see it: in lower case, and with every character in its place."""
-    if text.isascii():
-        return text.lower()
-    return text.replace("İ", "i").replace("’", "'").lower()
 
 
 def word_key(written: str) -> str:
@@ -143,16 +138,6 @@ def _escape(character: str) -> str:
     return _IN_WORDS.get(character) or re.escape(character)
 
 
-def _read(name: str) -> dict[str, Any]:
-    return tomllib.loads((_DATA / f"{name}.toml").read_text(encoding="utf-8"))
-
-
-@functools.cache
-def described_languages() -> frozenset[str]:
-    """The languages that have a data file."""
-    return frozenset(path.stem for path in _DATA.glob("*.toml")) - {"common"}
-
-
 def base_code(language: str) -> str:
     """ "pt" for "pt-BR"."""
     return language.lower().replace("_", "-").partition("-")[0]
@@ -163,13 +148,8 @@ def load_language(language: str) -> Language:
     code = base_code(language)
     if code != language:
         return load_language(code)
-    if code in described_languages():
-        own = _read(code)
-    else:
-        from chronoglot.model.dates.cldr import describe
-
-        own = describe(code)
-    data = _read("common")
+    own = language_data(code).get("dates") or describe(code)
+    data = tomllib.loads((resources.files(__package__) / "data/common.toml").read_text("utf-8"))
     for key, value in own.items():
         data[key] = data[key] | value if isinstance(value, dict) else value
     return Language(data)

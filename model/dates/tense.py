@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from chronoglot.model.dates.language import Language, fold, load_language
+from chronoglot.model.dates.language import Language, load_language
+from chronoglot.model.languages import fold
 
 _REACH = 160
 _MAIN_CLAUSE_REACH = 600

@@ -12,7 +12,7 @@ from chronoglot.model.embedding.recipe import ACTIVATIONS, POOLINGS, Floats, rea
 from chronoglot.model.runtime.cache import build_once, log
 from chronoglot.model.runtime.device import resolve_device
 from chronoglot.model.runtime.hub import no_safetensors
-from chronoglot.model.runtime.sources import model_folder, resolve_model
+from chronoglot.model.runtime.model_files import model_folder, resolve_model
 from chronoglot.schemas.models import ModelRef
 
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

@@ -9,7 +9,7 @@ import numpy as np
 from chronoglot.model.embedding.recipe import Floats
 from chronoglot.model.runtime.batching import Batch, batches
 from chronoglot.model.runtime.device import cpu_threads
-from chronoglot.model.runtime.sources import model_folder
+from chronoglot.model.runtime.model_files import model_folder
 from chronoglot.schemas.models import ModelRef
 
 # Yields each row's position and its states, in any order.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from chronoglot.model.runtime.sources import read_settings
+from chronoglot.model.runtime.model_files import read_settings
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.models import ModelRef
 

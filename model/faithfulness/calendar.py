@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import regex
 from babel import Locale, localedata
 
-from chronoglot.model.dates.language import described_languages, fold, load_language
+from chronoglot.model.dates.language import load_language
 from chronoglot.model.faithfulness.detail import Detail
+from chronoglot.model.languages import fold, language_data
 from chronoglot.model.text.words import stemmer
 from chronoglot.schemas.warnings import Concern
 
@@ -17,7 +18,7 @@ _SHORTEST_STEM = 3
 
 
 def reads_calendar_words(language: str) -> bool:
-    return language in described_languages()
+    return "dates" in language_data(language)
 
 
 @functools.cache

@@ -7,9 +7,9 @@ from decimal import Decimal
 import regex
 from text_to_num import Token, find_numbers
 
-from chronoglot.model.dates.language import fold
 from chronoglot.model.faithfulness.detail import Detail
 from chronoglot.model.faithfulness.vocabulary import any_of, vocabulary
+from chronoglot.model.languages import fold
 from chronoglot.schemas.warnings import Concern
 
 # Languages count large numbers in different units: 30万 is 300,000, and 1.500 millones 1.5 billion.

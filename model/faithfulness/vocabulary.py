@@ -1,19 +1,16 @@
-"""The words for amounts and for negation, from data/words.toml."""
+"""The words for amounts and for negation."""
 
-import functools
-import tomllib
 from collections.abc import Iterable
-from importlib import resources
 from typing import Any
 
 import regex
 
+from chronoglot.model.languages import language_data
 
-@functools.cache
+
 def vocabulary(language: str) -> dict[str, Any]:
     """Empty for a language that has no table."""
-    tables = tomllib.loads((resources.files(__package__) / "data/words.toml").read_text("utf-8"))
-    return dict(tables.get(language, {}))
+    return dict(language_data(language).get("checks", {}))
 
 
 def any_of(alternatives: Iterable[str]) -> regex.Pattern[str]:

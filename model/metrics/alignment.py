@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from chronoglot.model.metrics.rouge import Passage, Ratios, hits, ratios, rouge, share
 from chronoglot.model.metrics.tokenizers import Tokenizer
-from chronoglot.schemas.references import DatedSummaries
+from chronoglot.schemas.scores import DatedSummaries
 
 _Pairs = list[tuple[int, int]]
 

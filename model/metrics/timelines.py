@@ -11,8 +11,7 @@ from chronoglot.model.metrics.alignment import Comparison, surface_tokens
 from chronoglot.model.metrics.rouge import ratios
 from chronoglot.model.metrics.tokenizers import has_split_punctuation, split_punctuation, tokenizer
 from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.references import DatedSummaries
-from chronoglot.schemas.scores import MEASURES, VARIANTS, Scores
+from chronoglot.schemas.scores import MEASURES, VARIANTS, DatedSummaries, Scores
 
 
 def score_timeline(

@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Iterable, Mapping
 
-from chronoglot.schemas.selection import ChosenDay
+from chronoglot.schemas.candidates import ChosenDay
 from chronoglot.schemas.settings import TimelineRequest
 
 _FEWEST, _MOST = 5, 50

@@ -47,3 +47,8 @@ def cpu_threads(threads: int) -> int:
         return int(asked)
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     return min(cores, 8)
+
+
+def workers_device(choice: str, accelerator: str) -> str:
+    """With an `accelerator` hint, the workers have a GPU whatever this machine has."""
+    return "cuda" if accelerator and choice != "cpu" else resolve_device(choice)

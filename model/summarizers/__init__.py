@@ -43,6 +43,7 @@ class SummarizerRow:
         return summarizer
 
 
+DEFAULT_EXTRACTOR = "centroid-opt"
 SUMMARIZERS = {
     "textrank-bm25": SummarizerRow("textrank_bm25:TextRankBm25"),
     "corerank": SummarizerRow("corerank:CoreRank"),

@@ -2,13 +2,11 @@
 
 import hashlib
 import unicodedata
-from importlib.metadata import version
 
 from chronoglot.model.text.flaws import HEADLINE, find_flaw
 from chronoglot.model.text.language import detect_language
 from chronoglot.model.text.sentences import split_sentences
 from chronoglot.schemas.articles import Article, Document, Sentence
-from chronoglot.schemas.revisions import package_revision
 
 
 def fingerprint(article: Article) -> str:
@@ -22,11 +20,6 @@ def content_digest(article: Article) -> str:
     parts = (str(article.date), article.language, str(len(article.title)), article.title)
     content = "\0".join((*parts, article.text)).encode()
     return hashlib.blake2b(content, digest_size=16).hexdigest()
-
-
-def cleaning_revision() -> str:
-    """Changes whenever `clean_article`'s output could."""
-    return " ".join([package_revision("model.text"), version("sentencex"), version("py3langid")])
 
 
 def clean_article(article: Article) -> Document:

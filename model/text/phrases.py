@@ -1,9 +1,9 @@
-"""The few closed word classes that cleaning needs, from data/phrases.toml."""
+"""The few closed word classes that cleaning needs."""
 
 import functools
-import tomllib
 from dataclasses import dataclass
-from importlib import resources
+
+from chronoglot.model.languages import language_data
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,5 @@ class Phrases:
 @functools.cache
 def phrases(language: str) -> Phrases:
     """A language's word classes; all empty for a language that has none listed."""
-    table = tomllib.loads((resources.files(__package__) / "data/phrases.toml").read_text("utf-8"))
-    classes = table.get(language, {})
+    classes = language_data(language).get("sentences", {})
     return Phrases(**{name: frozenset(map(str.strip, v.split(","))) for name, v in classes.items()})

@@ -1,7 +1,7 @@
 """Words, stop words and stems, for any language."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import regex
 import Stemmer
@@ -51,3 +51,7 @@ def terms(text: str, language: str, stemmed: bool = True) -> list[str]:
         else:
             found += [stem(word) for word in words(piece) if word not in skipped]
     return found
+
+
+def join_sentences(sentences: Iterable[str], language: str) -> str:
+    return ("" if language in ("zh", "ja") else " ").join(sentences)

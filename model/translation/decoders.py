@@ -7,7 +7,7 @@ from pathlib import Path
 
 from chronoglot.model.runtime.batching import batches
 from chronoglot.model.runtime.device import cpu_threads
-from chronoglot.model.runtime.sources import model_folder, read_settings
+from chronoglot.model.runtime.model_files import model_folder, read_settings
 from chronoglot.schemas.models import ModelRef
 
 END = "</s>"

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 import regex
 
-from chronoglot.model.runtime.sources import read_settings
+from chronoglot.model.runtime.model_files import read_settings
 from chronoglot.model.translation.languages import codes_for, english_name, script, short_code
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.models import ModelRef, Route

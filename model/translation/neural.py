@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from chronoglot.model.runtime.cache import build_once, is_built, log
-from chronoglot.model.runtime.sources import model_folder
+from chronoglot.model.runtime.model_files import model_folder
 from chronoglot.model.translation.decoders import (
     END,
     Tokens,

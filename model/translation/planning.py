@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from chronoglot.model.runtime import hub
 from chronoglot.model.runtime.cache import log
-from chronoglot.model.runtime.sources import resolve_model
+from chronoglot.model.runtime.model_files import resolve_model
 from chronoglot.model.translation import apertium
 from chronoglot.model.translation.families import (
     FAMILIES,

@@ -13,27 +13,27 @@ import apache_beam as beam
 from apache_beam.transforms.combiners import ToList
 
 from chronoglot.model.metrics.timelines import score_timeline
+from chronoglot.model.runtime.revisions import revisions
 from chronoglot.pipelines.evaluation.charts import check_charts
+from chronoglot.pipelines.evaluation.datasets import Task
 from chronoglot.pipelines.evaluation.report import Published, write_report
 from chronoglot.pipelines.evaluation.report_tables import as_text
-from chronoglot.pipelines.intake import Corpus, Intake, take_in
-from chronoglot.pipelines.job import Job, start_job
+from chronoglot.pipelines.jobs.intake import Corpus, Intake, take_in
+from chronoglot.pipelines.jobs.model_choice import ModelChoice
 from chronoglot.pipelines.methods import method_row, ranker_for, summarizer_for
+from chronoglot.pipelines.methods.build import BuildTimelines
 from chronoglot.pipelines.methods.method import needs_embedder
-from chronoglot.pipelines.timeline import BuildTimelines, ModelChoice
+from chronoglot.pipelines.runtime.job import Job, start_job
 from chronoglot.schemas.arrow import from_table, to_table
 from chronoglot.schemas.articles import Document
-from chronoglot.schemas.datasets import Task
+from chronoglot.schemas.cache_rows import text_key
 from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.inputs import ReadOptions
 from chronoglot.schemas.models import TranslationPlan
-from chronoglot.schemas.references import dated_summaries
-from chronoglot.schemas.revisions import package_revision
-from chronoglot.schemas.scores import Result
+from chronoglot.schemas.read_options import ReadOptions
+from chronoglot.schemas.scores import Result, dated_summaries
 from chronoglot.schemas.settings import Models, TimelineRequest
-from chronoglot.schemas.stores import text_key
 from chronoglot.schemas.timelines import Timeline
-from chronoglot.transforms.files import absolute, read_table, write_table
+from chronoglot.transforms.io.files import absolute, read_table, write_table
 
 _log = logging.getLogger("chronoglot")
 
@@ -129,7 +129,7 @@ class Evaluation:
         ]
         if self.leads:
             notes.append(f"Only each article's first {self.leads} and dated sentences were used.")
-        unread = {task.target for task in self.tasks}.difference(corpus.census.languages())
+        unread = {task.target for task in self.tasks}.difference(corpus.statistics.languages())
         notes += [
             f"No article is in {code}, so its timelines are all translated."
             for code in sorted(unread)
@@ -211,7 +211,7 @@ def _survey(corpus: Corpus) -> tuple[Published, str]:
             if each.published:
                 published[each.topic][each.language][each.published] += len(each.sentences)
     layers = ("model", "transforms", "pipelines.methods")
-    return published, text_key("\n".join([*sorted(parts), *map(package_revision, layers)]))
+    return published, text_key("\n".join([*sorted(parts), *revisions(*layers)]))
 
 
 def _predict(

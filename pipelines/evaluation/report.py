@@ -11,10 +11,11 @@ from chronoglot.model.metrics.enrichment import date_enrichment
 from chronoglot.model.metrics.timelines import merge_signatures
 from chronoglot.pipelines.evaluation import report_tables as tables
 from chronoglot.pipelines.evaluation.charts import Grid, check_charts, draw_bars, draw_heatmap
+from chronoglot.pipelines.evaluation.datasets import Task
 from chronoglot.pipelines.evaluation.report_tables import as_text, grouped, language_name
-from chronoglot.schemas.datasets import Task
+from chronoglot.pipelines.evaluation.results import write_results
 from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.scores import Result, write_results
+from chronoglot.schemas.scores import Result
 
 Published = Mapping[str, Mapping[str, Mapping[dt.date, int]]]
 """Sentences by topic, language and publication day."""

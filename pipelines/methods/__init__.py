@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from chronoglot.model.ranking import RANKERS
-from chronoglot.model.summarizers import SUMMARIZERS
+from chronoglot.model.summarizers import DEFAULT_EXTRACTOR, SUMMARIZERS
 from chronoglot.schemas.errors import InputError
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class MethodRow:
         return method
 
 
-_ANY = tuple(dict.fromkeys(["centroid-opt", *SUMMARIZERS]))
+_ANY = tuple(dict.fromkeys([DEFAULT_EXTRACTOR, *SUMMARIZERS]))
 _MULTILINGUAL = tuple(name for name in _ANY if SUMMARIZERS[name].multilingual)
 
 METHODS = {

@@ -3,36 +3,45 @@
 import apache_beam as beam
 
 from chronoglot.pipelines.methods.method import Method
+from chronoglot.schemas.candidates import DayDraft
 from chronoglot.schemas.settings import FUSION, GENERATIVE, TimelineRequest
-from chronoglot.transforms.excerpts import ExcerptDocuments
-from chronoglot.transforms.focus import FocusOnSubject
-from chronoglot.transforms.fusion import ComposeTimelines, ShortlistCandidates
-from chronoglot.transforms.generation import GenerateEntries
-from chronoglot.transforms.ranking import RankDates
-from chronoglot.transforms.stage import PCollection
-from chronoglot.transforms.summarizing import SummarizeDates
-from chronoglot.transforms.translation import Translate, TranslateFaithfully
+from chronoglot.transforms.base import PCollection
+from chronoglot.transforms.timeline.entries import WriteEntries
+from chronoglot.transforms.timeline.excerpts import ExcerptDocuments
+from chronoglot.transforms.timeline.ranking import RankDatesWithSpares
+from chronoglot.transforms.timeline.relevance import WeighBySubject
+from chronoglot.transforms.timeline.shortlisting import ComposeTimelines, ShortlistCandidates
+from chronoglot.transforms.timeline.summarizing import SummarizeDates
+
+_WRITERS = {FUSION: "safest", GENERATIVE: GENERATIVE}
 
 
 class Fusion(Method):
     """Let all languages vote on days, shortlist what they say of each, and tell each event once."""
 
     def prepare(self, documents: PCollection) -> PCollection:
-        return super().prepare(documents | ExcerptDocuments()) | FocusOnSubject(self.requests)
+        return super().prepare(documents | ExcerptDocuments()) | WeighBySubject(self.requests)
 
-    def expand(self, excerpts: PCollection) -> PCollection:
-        days = excerpts | RankDates(self.requests, self.ranker)
-        shortlists = (excerpts, days) | ShortlistCandidates(self.models)
-        pools = self.embedded(shortlists)
+    def find_events(self, documents: PCollection) -> PCollection:
+        return documents | RankDatesWithSpares(self.requests, self.ranker)
 
-        def branch(name: str, _: list[TimelineRequest]) -> PCollection:
-            own = pools | f"For {name}" >> beam.Filter(
-                lambda pool: pool.chosen_by[0].request.summarizer == name
-            )
+    def choose_sentences(self, documents: PCollection, events: PCollection) -> PCollection:
+        pools = self.embedded((documents, events) | ShortlistCandidates(self.models))
+
+        def branch(name: str, requests: list[TimelineRequest]) -> PCollection:
+            own = pools | f"For {name}" >> beam.Filter(lambda p: p.chosen_by[0].request in requests)
             if name == GENERATIVE:
-                return own | GenerateEntries(self.models)
-            if name == FUSION:
-                return own | ComposeTimelines(self.models) | TranslateFaithfully(self.models)
-            return own | name >> (SummarizeDates(self.models) | Translate(self.models))
+                return own | beam.Map(
+                    lambda p: DayDraft(day=p.chosen_by[0], candidates=p.candidates)
+                )
+            choose = ComposeTimelines if name == FUSION else SummarizeDates
+            return own | f"Choose {name}" >> choose(self.models)
 
         return self.for_each(lambda request: request.summarizer, branch)
+
+    def write_entries(self, drafts: PCollection) -> PCollection:
+        def branch(writer: str, requests: list[TimelineRequest]) -> PCollection:
+            own = drafts | f"To {writer}" >> beam.Filter(lambda d: d.day.request in requests)
+            return own | f"Write {writer}" >> WriteEntries(self.models, writer)
+
+        return self.for_each(lambda request: _WRITERS.get(request.summarizer, "in-order"), branch)

@@ -7,14 +7,21 @@ import apache_beam as beam
 
 from chronoglot.model.summarizers import SUMMARIZERS
 from chronoglot.schemas.settings import FUSION, GENERATIVE, Models, TimelineRequest
-from chronoglot.transforms.embedding import EmbedSentences
-from chronoglot.transforms.focus import FocusOnQueries
-from chronoglot.transforms.stage import PCollection, Stage
+from chronoglot.transforms.base import PCollection, Stage
+from chronoglot.transforms.timeline.candidates import SelectCandidates
+from chronoglot.transforms.timeline.embedding import EmbedSentences
+from chronoglot.transforms.timeline.entries import Translate
+from chronoglot.transforms.timeline.ranking import RankDates
+from chronoglot.transforms.timeline.relevance import WeighByQuery
+from chronoglot.transforms.timeline.summarizing import SummarizeDates
 
 
 @dataclass(eq=False)
 class Method(Stage):
-    """Takes the `Document`s that `prepare` gave, and gives the `DaySummary`s of each request."""
+    """Takes the `Document`s that `prepare` gave, and gives the `DaySummary`s of each request.
+
+    It has three steps, and replaces those that it does in its own way. A day is one event.
+    """
 
     requests: Sequence[TimelineRequest]
     models: Models
@@ -22,7 +29,21 @@ class Method(Stage):
 
     def prepare(self, documents: PCollection) -> PCollection:
         """The documents as the method wants them. The timeline's coverage counts these."""
-        return documents | FocusOnQueries(self.requests, self.models)
+        return documents | WeighByQuery(self.requests, self.models)
+
+    def expand(self, documents: PCollection) -> PCollection:
+        return self.write_entries(self.choose_sentences(documents, self.find_events(documents)))
+
+    def find_events(self, documents: PCollection) -> PCollection:
+        """`ChosenDay`s."""
+        return documents | RankDates(self.requests, self.ranker)
+
+    def choose_sentences(self, documents: PCollection, events: PCollection) -> PCollection:
+        """`DayDraft`s."""
+        return self.embedded((documents, events) | SelectCandidates()) | SummarizeDates(self.models)
+
+    def write_entries(self, drafts: PCollection) -> PCollection:
+        return drafts | Translate(self.models)
 
     def embedded(self, pools: PCollection) -> PCollection:
         """The pools, with vectors if a summarizer needs them."""
@@ -37,7 +58,8 @@ class Method(Stage):
         groups: dict[Hashable, list[TimelineRequest]] = {}
         for request in self.requests:
             groups.setdefault(key(request), []).append(request)
-        return [branch(str(name), group) for name, group in groups.items()] | beam.Flatten()
+        branches = [branch(str(name), group) for name, group in groups.items()]
+        return branches | f"Join {', '.join(map(str, groups))}" >> beam.Flatten()
 
 
 def needs_vectors(requests: Sequence[TimelineRequest]) -> bool:

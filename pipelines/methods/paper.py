@@ -4,24 +4,22 @@ from dataclasses import replace
 
 import apache_beam as beam
 
+from chronoglot.model.summarizers.days import extractor_for
 from chronoglot.pipelines.methods.method import Method
 from chronoglot.schemas.models import TranslationPlan
 from chronoglot.schemas.settings import TimelineRequest
-from chronoglot.transforms.candidates import PoolEveryDay, SelectCandidates
-from chronoglot.transforms.ranking import RankDates
-from chronoglot.transforms.stage import PCollection
-from chronoglot.transforms.summarizing import SummarizeDates, SummarizeEveryDay
-from chronoglot.transforms.tagging import TagDates
-from chronoglot.transforms.translation import Translate, TranslateDocuments
+from chronoglot.transforms.base import PCollection
+from chronoglot.transforms.ingest.tagging import TagDates
+from chronoglot.transforms.timeline.candidates import PoolEveryDay
+from chronoglot.transforms.timeline.summarizing import SummarizeEveryDay
+from chronoglot.transforms.timeline.translation import TranslateDocuments
 
 
 class LateTranslate(Method):
-    """Rank the dates, summarize each across languages, and translate what was chosen."""
+    """Rank the dates, summarize each across languages, and translate what was chosen.
 
-    def expand(self, documents: PCollection) -> PCollection:
-        days = documents | RankDates(self.requests, self.ranker)
-        pools = self.embedded((documents, days) | SelectCandidates())
-        return pools | SummarizeDates(self.models) | Translate(self.models)
+    These are the three steps as `Method` has them.
+    """
 
 
 class LateSkip(Method):
@@ -65,7 +63,7 @@ class Mid(Method):
         pools = self.embedded(documents | PoolEveryDay())
 
         def branch(label: str, requests: list[TimelineRequest]) -> PCollection:
-            summarize = SummarizeEveryDay(requests[0].summarizer, requests[0].sentences)
+            summarize = SummarizeEveryDay(extractor_for(requests[0]), requests[0].sentences)
             wanted = beam.Filter(lambda pool: any(each.covers(pool.topic) for each in requests))
             return (
                 pools

@@ -3,7 +3,8 @@
 import json
 
 from chronoglot.schemas.articles import Article
-from chronoglot.schemas.inputs import ReadOptions, read_articles
+from chronoglot.schemas.read_options import ReadOptions
+from chronoglot.transforms.io.readers.planning import read_articles
 
 RECORDS = [
     {"date": "2031-05-02", "language": "en", "title": "Dam breaks", "text": 'It broke, "at last".'},

@@ -78,8 +78,8 @@ def random_model(variant, seed=0, **changes):
     import numpy as np
     import torch
 
+    from chronoglot.model.cgs.encoder_input import Source
     from chronoglot.model.cgs.network import Network
-    from chronoglot.model.cgs.sources import Source
 
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)

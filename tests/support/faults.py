@@ -25,7 +25,7 @@ CHANGES_TO_FILES = r"os\.(rename|link|symlink|remove|mkdir|rmdir) |open .*'w'"
 
 # Children are forked from a server that has imported Beam once, and has run nothing.
 _processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload(["pytest", "chronoglot.pipelines.timeline"])
+_processes.set_forkserver_preload(["pytest", "chronoglot.pipelines.jobs.timeline"])
 _PATIENCE = 180
 
 
@@ -86,7 +86,7 @@ class Child:
 
 
 def _child(environment, folder, trap, function, args):
-    from chronoglot.transforms.files import connect_to_emulator
+    from chronoglot.transforms.beam_internals import connect_to_emulator
 
     os.environ.clear()
     os.environ.update(environment)
@@ -113,7 +113,7 @@ def chronoglot(*argv, trap=None, status=0):
 
 def publish(output, contents, command="timeline", links=True):
     """A run that has nothing to do but write `contents`. Gives the command line's exit status."""
-    from chronoglot.pipelines.job import start_job
+    from chronoglot.pipelines.runtime.job import start_job
     from chronoglot.schemas.errors import ChronoglotError
 
     if not links:

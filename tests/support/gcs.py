@@ -36,8 +36,8 @@ class Emulator(http.server.HTTPServer):
 def emulator():
     server = pytest.importorskip("gcp_storage_emulator.server")
     pytest.importorskip("gcsfs")
-    from chronoglot.pipelines.locations import Folder
-    from chronoglot.schemas.buckets import use_storage_emulator
+    from chronoglot.model.runtime.emulator import use_storage_emulator
+    from chronoglot.pipelines.runtime.locations import Folder
 
     class Handler(server.RequestHandler):
         def write_or_refuse(self):

@@ -18,7 +18,7 @@ from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
 
 from chronoglot.model.runtime.batching import batches
-from chronoglot.model.runtime.sources import model_folder
+from chronoglot.model.runtime.model_files import model_folder
 from chronoglot.schemas.models import ModelRef
 
 Floats = NDArray[np.float64]

@@ -10,7 +10,7 @@ from chronoglot.model.metrics.rouge import Passage, rouge
 from chronoglot.model.metrics.summaries.meteor import ALPHA, BETA, GAMMA, meteor
 from chronoglot.model.metrics.summaries.wordnet import find_wordnet
 from chronoglot.model.metrics.tokenizers import unicode_tokens
-from chronoglot.model.runtime.sources import resolve_model
+from chronoglot.model.runtime.model_files import resolve_model
 from chronoglot.model.text.words import length_in_words
 
 ROUGES = ("rouge1", "rouge2", "rougeL")

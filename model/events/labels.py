@@ -1,0 +1,28 @@
+"""The date or hour that a chronology or a live blog puts before an item."""
+
+import regex
+
+from chronoglot.model.events.excerpts import heads_an_item
+from chronoglot.model.text.flaws import MIN_WORDS
+from chronoglot.model.text.words import length_in_words
+from chronoglot.schemas.articles import Sentence
+
+_THEN_A_SENTENCE = r"\s*(?=[\"“«`¿¡]*\s?[\p{Lu}\p{Han}])"
+_SEPARATOR = regex.compile(rf"\s*(?:[.:]?\s?[-–—]{{1,2}}|[:：]){_THEN_A_SENTENCE}")
+_SPACE = regex.compile(r"\s+(?=\p{Lu})")
+_HOUR = regex.compile(
+    rf"\d\d?\s?(?:h\s?(?:\d\d)?|[:.]\d\d\s?(?:[ap]m|h)?)(?: [A-Z]{{2,4}})?{_SEPARATOR.pattern}"
+)
+
+
+def without_label(sentence: Sentence, listed: bool) -> str:
+    """The rest of the sentence, word for word. Its entry says the day already."""
+    text = sentence.text
+    label = _HOUR.match(text)
+    if not label and heads_an_item(sentence):
+        mention = sentence.mentions[0]
+        label = _SEPARATOR.match(text, mention.end)
+        if not label and listed and not mention.start:
+            label = _SPACE.match(text, mention.end)
+    rest = text[label.end() :] if label else text
+    return rest if length_in_words(rest) >= MIN_WORDS else text

@@ -1,0 +1,30 @@
+"""What is known of each language: one file in data/, which docs/languages.md describes."""
+
+import functools
+import tomllib
+from pathlib import Path
+from typing import Any
+
+
+@functools.cache
+def described_languages(section: str = "dates") -> frozenset[str]:
+    """The languages whose file has this section."""
+    return frozenset(code for code in _files() if section in language_data(code))
+
+
+@functools.lru_cache(maxsize=512)
+def language_data(code: str) -> dict[str, Any]:
+    """Empty for a language with no file."""
+    return tomllib.loads(_files()[code].read_text("utf-8")) if code in _files() else {}
+
+
+@functools.cache
+def _files() -> dict[str, Path]:
+    return {path.stem: path for path in Path(__file__).with_name("data").glob("*.toml")}
+
+
+def fold(text: str) -> str:
+    """The text as patterns see it: in lower case, and with every character in its place."""
+    if text.isascii():
+        return text.lower()
+    return text.replace("İ", "i").replace("’", "'").lower()

@@ -1,0 +1,77 @@
+"""Running a summarizer on a day's candidates, in whatever languages they are."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from chronoglot.model.embedding.vectors import vectors_of
+from chronoglot.model.summarizers import (
+    DEFAULT_EXTRACTOR,
+    SUMMARIZERS,
+    SentencePool,
+    load_summarizer,
+)
+from chronoglot.schemas.articles import Document, Sentence
+from chronoglot.schemas.candidates import SPARES, Candidate, DayDraft, DayPool
+from chronoglot.schemas.settings import FUSION, Models, TimelineRequest
+
+
+def summarize_dates(pool: DayPool, models: Models) -> Iterator[DayDraft]:
+    for day in pool.chosen_by:
+        request, candidates = day.request, pool.candidates
+        summarizer = load_summarizer(name := extractor_for(request))
+        languages = _languages_to_show(candidates, request.target, models)
+        if not SUMMARIZERS[name].multilingual:
+            candidates = _in_one_language(candidates, request, languages)
+        sentences = sentence_pool(candidates)
+        usable = [each.language in languages for each in candidates]
+        wanted = depth = min(sum(usable), request.sentences + request.more + SPARES)
+        best: list[int] = []
+        while len(best) < wanted and depth < 4 * len(candidates):
+            best = [index for index in summarizer.rank(sentences, depth) if usable[index]]
+            depth *= 4
+        drafted = (replace(candidates[index], vector=b"") for index in best[:wanted])
+        yield DayDraft(day=day, candidates=tuple(drafted))
+
+
+def _languages_to_show(candidates: Sequence[Candidate], target: str, models: Models) -> set[str]:
+    languages = {each.language for each in candidates}
+    lacking = {each.source for each in models.translation.missing if each.target == target}
+    return {each for each in languages if models.can_show(each, target)} or languages & lacking
+
+
+def _in_one_language(
+    candidates: Sequence[Candidate], request: TimelineRequest, languages: set[str]
+) -> tuple[Candidate, ...]:
+    """Those in the target language if they fill an entry, else in the best-covered other one."""
+    target = request.target
+    sizes = Counter(each.language for each in candidates if each.language in languages)
+    enough = sizes[target] >= request.sentences
+    language = target if enough else max(sorted(sizes), key=sizes.__getitem__, default=target)
+    return tuple(each for each in candidates if each.language == language)
+
+
+def sentence_pool(candidates: Sequence[Candidate]) -> SentencePool:
+    vectors = vectors_of(candidates) if candidates and candidates[0].vector else None
+    texts = [each.text for each in candidates]
+    return SentencePool(texts, [each.language for each in candidates], vectors)
+
+
+def best_as_documents(pool: DayPool, summarizer: str, sentences: int) -> Iterator[Document]:
+    if not pool.candidates:
+        return
+    for index in load_summarizer(summarizer).rank(sentence_pool(pool.candidates), sentences):
+        best = pool.candidates[index]
+        yield Document(
+            id=best.article_id,
+            topic=pool.topic,
+            language=best.language,
+            published=pool.date,
+            url=best.url,
+            sentences=(Sentence(best.text),),
+        )
+
+
+def extractor_for(request: TimelineRequest) -> str:
+    """A request leaves the choice to its method by default, and outside fusion this is it."""
+    return DEFAULT_EXTRACTOR if request.summarizer == FUSION else request.summarizer

@@ -1,0 +1,48 @@
+"""Which of the copies of an article is kept."""
+
+import datetime as dt
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypeVar
+
+from chronoglot.model.text.documents import content_digest
+from chronoglot.schemas.articles import Article, LeftOut
+
+_UNDATED = dt.date.max.toordinal() + 1
+
+Kept = TypeVar("Kept")
+
+
+class Copy(NamedTuple):
+    """All that the choice needs of an article. The least comes first."""
+
+    day: int
+    lacks_url: bool
+    id: str
+    language: str
+    title: str
+    url: str
+    digest: str
+    file: str
+    position_length: int
+    position: str
+    has_words: bool
+
+    @classmethod
+    def of(cls, article: Article) -> "Copy":
+        day = article.date.toordinal() if article.date else _UNDATED
+        names = (article.id, article.language, article.title, article.url, content_digest(article))
+        place = (article.file, len(article.position), article.position)
+        has_words = any(map(str.isalpha, itertools.chain(article.text, article.title)))
+        return cls(day, not article.url, *names, *place, has_words)
+
+
+def first_copy(copies: Iterable[tuple[Copy, Kept]]) -> Iterator[Kept | LeftOut]:
+    """What comes with the earliest copy, and why the others go."""
+    (first, kept), *others = ordered = sorted(copies, key=lambda copy: copy[0])
+    if not first.has_words:
+        yield from (LeftOut(c.file, c.position, "it has no words", "filtered") for c, _ in ordered)
+        return
+    yield kept
+    for other, _ in others:
+        yield LeftOut(other.file, other.position, f"same text as {first.id}", "duplicate")

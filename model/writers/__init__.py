@@ -1,0 +1,19 @@
+"""Writers, which turn a day's chosen sentences into an entry in the reader's language."""
+
+from collections.abc import Callable, Sequence
+
+from chronoglot.model.translation.rendering import Renderer
+from chronoglot.model.writers.generated import write_generated
+from chronoglot.model.writers.in_order import write_in_order
+from chronoglot.model.writers.safest import write_safest
+from chronoglot.schemas.candidates import DayDraft, DaySummary
+from chronoglot.schemas.settings import GENERATIVE, Models
+
+Writer = Callable[[Sequence[DayDraft], Renderer, Models], list[DaySummary]]
+"""Gives a summary for each draft. A line must pass the renderer's check, or be warned."""
+
+WRITERS: dict[str, Writer] = {
+    "in-order": write_in_order,
+    "safest": write_safest,
+    GENERATIVE: write_generated,
+}

@@ -1,0 +1,128 @@
+"""The `chronoglot` command. Each of COMMANDS is a module with `add_arguments` and `run`."""
+
+import argparse
+import difflib
+import importlib
+import os
+import re
+import signal
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from types import ModuleType
+from typing import NoReturn
+
+from chronoglot.model.runtime.emulator import use_storage_emulator
+from chronoglot.pipelines.cli.console import printable, reporting
+from chronoglot.schemas.errors import ChronoglotError, InputError
+
+COMMANDS = {
+    "timeline": "build a dated timeline from articles in any mix of languages",
+    "annotate": "write every sentence with the days that it mentions",
+    "summarize": "summarize each article in the reader's language",
+    "pairs": "make pairs to train on from articles that have no summaries",
+    "train": "train a ClueGraphSum model, or resume or fine-tune one",
+    "assess": "compare article summaries with reference summaries",
+    "score": "compare a timeline with reference timelines",
+    "evaluate": "score a grid of methods on a benchmark data set",
+    "compact": "merge a store's shards, and prune what is no longer used",
+    "sample": "copy a small invented story in five languages to a folder",
+}
+
+_INTERRUPTED = 130
+_ALIKE = 0.8
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Gives the exit status: 0, 2 for a wrong call or unusable input, 1 for a failed run."""
+    # gRPC and Hugging Face write to stderr from native code, past Python's logging.
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    # A scheduler's SIGTERM then cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    use_storage_emulator()
+    verbose = False
+    try:
+        command, args = _parse(list(sys.argv[1:] if argv is None else argv))
+        verbose = args.verbose
+        with reporting(verbose):
+            command.run(args)
+    except KeyboardInterrupt:
+        return _fail("interrupted", _INTERRUPTED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (ChronoglotError, OSError) as error:
+        if verbose:
+            raise
+        return _fail(str(error), 2 if isinstance(error, InputError) else 1)
+    return 0
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        # The usage of a long command would push the error off the screen.
+        raise InputError(f"{message}\nSee: {self.prog} --help")
+
+
+def _parse(argv: list[str]) -> tuple[ModuleType, argparse.Namespace]:
+    parser = _Parser(
+        prog="chronoglot",
+        description="News in many languages in, one sourced timeline in your language out.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=version("chronoglot"))
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    parsers = {
+        name: subparsers.add_parser(
+            name, help=about, description=f"{about[0].upper()}{about[1:]}.", allow_abbrev=False
+        )
+        for name, about in COMMANDS.items()
+    }
+    if not argv:
+        parser.exit(2, parser.format_help())
+    if argv[0] not in COMMANDS:
+        parser.parse_args(argv)
+    own = parsers[argv[0]]
+    command = importlib.import_module(f"chronoglot.pipelines.cli.{argv[0]}")
+    command.add_arguments(own)
+    own.add_argument("--verbose", action="store_true", help="show tracebacks and libraries' logs")
+    _refuse_misspelt(own, argv[1:])
+    if hasattr(command, "configure"):
+        command.configure(own, argv[1:])
+    args, others = own.parse_known_args(_with_values(own, argv[1:]))
+    if hasattr(args, "beam_flags"):
+        args.beam_flags = [*args.beam_flags, *(word for word in others if word.startswith("--"))]
+        others = [word for word in others if not word.startswith("--")]
+    if others:
+        hint = "" if others[0].startswith("-") else " (inputs go together, and lists take commas)"
+        own.error(f"unrecognized arguments: {' '.join(others)}{hint}")
+    return command, args
+
+
+def _refuse_misspelt(parser: argparse.ArgumentParser, argv: list[str]) -> None:
+    """Unknown flags go to Beam, and a cluster's runner would only warn of a slip in ours."""
+    known = [flag[2:] for flag in parser._option_string_actions if flag.startswith("--")]
+    for word in argv:
+        name = word[2:].partition("=")[0]
+        if word.startswith("--") and len(name) > 2 and name not in known:
+            meant = difflib.get_close_matches(name, known, 1, _ALIKE)
+            if meant := meant or [flag for flag in known if flag.startswith(name)]:
+                parser.error(f"unrecognized arguments: {word}. Did you mean --{meant[0]}?")
+
+
+def _with_values(parser: argparse.ArgumentParser, argv: list[str]) -> list[str]:
+    """Beam's `--runner X` as `--runner=X`, or X would be taken for an input."""
+    joined: list[str] = []
+    for word in argv:
+        last = joined[-1] if joined else ""
+        is_beams = re.fullmatch(r"--\w[\w-]*", last) and last not in parser._option_string_actions
+        if is_beams and not word.startswith("-"):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"chronoglot: error: {printable(message)}", file=sys.stderr)
+    return status

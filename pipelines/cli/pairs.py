@@ -1,0 +1,36 @@
+"""chronoglot pairs"""
+
+import argparse
+
+from chronoglot.pipelines.cli.input_flags import add_input_flags
+from chronoglot.pipelines.cli.job_flags import add_job_flags, intake_from, positive
+from chronoglot.pipelines.cli.summary_flags import add_translation_flags
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input_flags(parser)
+    add_job_flags(parser)
+    add_translation_flags(parser)
+    parser.add_argument(
+        "--passage", type=positive, default=5, metavar="N", help="most sentences (default: 5)"
+    )
+    parser.add_argument(
+        "--sentences", type=positive, default=1, metavar="K", help="in a summary (default: 1)"
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    from chronoglot.pipelines.jobs.silver_pairs import PairSettings, build_pairs
+
+    settings = PairSettings(
+        target=args.target,
+        passage=args.passage,
+        sentences=args.sentences,
+        translator=args.translator,
+        device=args.device,
+        accelerator=args.accelerator,
+    )
+    job = build_pairs(intake_from(args), settings, args.output, args.beam_flags)
+    if not job.runner.is_dry_run:
+        made, passages = job.counters["pairs.out"], job.counters["pairs.in"]
+        print(f"{made:,} pairs from {passages:,} passages are in {job.output.path('pairs')}")

@@ -1,0 +1,113 @@
+"""chronoglot timeline"""
+
+import argparse
+import dataclasses
+import sys
+
+from chronoglot.pipelines.cli import nightly_file
+from chronoglot.pipelines.cli.date_patterns import input_paths, output_path
+from chronoglot.pipelines.cli.input_flags import add_input_flags
+from chronoglot.pipelines.cli.job_flags import (
+    add_job_flags,
+    add_leads_flag,
+    add_model_flags,
+    add_tagging_flags,
+    comma_list,
+    day,
+    intake_from,
+    model_choice_from,
+    positive,
+    whole,
+)
+from chronoglot.pipelines.methods import ALL_SUMMARIZERS, METHODS, summarizer_for
+
+_MOST_PRINTED = 4
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s INPUT... --target LANG[,LANG] --output DIR [options]"
+    parser.add_argument(
+        "--target",
+        type=comma_list,
+        required=True,
+        metavar="LANG[,LANG]",
+        help="the language to write the timeline in, such as en, or several",
+    )
+    add_job_flags(parser)
+    shape = parser.add_argument_group("the timeline")
+    shape.add_argument(
+        "--dates", type=positive, metavar="N", help="how many days (default: from the data)"
+    )
+    shape.add_argument(
+        "--sentences", type=positive, default=2, metavar="K", help="sentences a day (default: 2)"
+    )
+    shape.add_argument(
+        "--more",
+        type=whole,
+        default=2,
+        metavar="K",
+        help="runners-up a day on the page (default: 2)",
+    )
+    shape.add_argument("--start", type=day, metavar="DAY", help="its earliest day, as 2011-03-19")
+    shape.add_argument("--end", type=day, metavar="DAY", help="its latest day")
+    shape.add_argument(
+        "--query", default="", metavar="TEXT", help="words that name the story, in any language"
+    )
+    add_input_flags(parser)
+    method = parser.add_argument_group("the method")
+    method.add_argument("--method", choices=METHODS, default="fusion", help="default: fusion")
+    method.add_argument("--summarizer", metavar="NAME", help=", ".join(ALL_SUMMARIZERS))
+    method.add_argument("--ranker", metavar="NAME", help=", ".join(METHODS["fusion"].rankers))
+    method.add_argument("--checkpoint", metavar="DIR", help="a trained model, for cgs")
+    add_leads_flag(method)
+    add_tagging_flags(parser)
+    add_model_flags(parser)
+    nightly_file.add_flags(parser)
+
+
+configure = nightly_file.configure
+
+
+def run(args: argparse.Namespace) -> None:
+    from rich.console import Console
+
+    from chronoglot.schemas.settings import TimelineRequest
+    from chronoglot.transforms.io.exports.terminal import print_timeline
+
+    requests = [
+        TimelineRequest(
+            target=target,
+            topic=topic,
+            dates=own.dates,
+            sentences=own.sentences,
+            more=own.more,
+            start=own.start,
+            end=own.end,
+            query=own.query,
+            summarizer=summarizer_for(args.method, args.summarizer),
+        )
+        for topic, own in nightly_file.topic_settings(args).items()
+        for target in own.target
+    ]
+    # Beam takes seconds to import, so a wrong call is refused first.
+    from chronoglot.pipelines.jobs.timeline import TimelineJob
+
+    inputs, topic_paths = input_paths(args)
+    args.output = output_path(args)
+    intake = intake_from(args, require_date=True)
+    timelines = TimelineJob(
+        intake=dataclasses.replace(intake, paths=inputs, topic_paths=topic_paths),
+        requests=requests,
+        output=args.output,
+        method=args.method,
+        ranker=args.ranker,
+        leads=args.leads,
+        models=model_choice_from(args),
+        beam_flags=args.beam_flags,
+    ).run()
+    console = Console(force_terminal=sys.stdout.isatty())
+    for timeline in timelines.values() if len(timelines) <= _MOST_PRINTED else ():
+        print_timeline(timeline, console)
+    if timelines:
+        page = "index.html" if len(timelines) > 1 else f"{next(iter(timelines))}/timeline.html"
+        print(f"The files are in {args.output}. Open {args.output.rstrip('/')}/{page}")

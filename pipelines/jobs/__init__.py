@@ -1,0 +1,1 @@
+"""One short composition of transforms for each command."""

@@ -1,0 +1,79 @@
+"""The models of a timeline job, from the user's names to those that run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER, resolve_embedder
+from chronoglot.model.runtime.device import resolve_device
+from chronoglot.model.translation.planning import plan_translation, stray_languages
+from chronoglot.model.writers.generated import NEEDS_CHECKPOINT
+from chronoglot.pipelines.jobs.intake import Corpus, Intake
+from chronoglot.pipelines.methods import method_row
+from chronoglot.pipelines.methods.method import needs_embedder
+from chronoglot.pipelines.runtime.job import Job
+from chronoglot.pipelines.runtime.models import (
+    announce,
+    checkpoint_for,
+    choose_models,
+    warn_of_tagger,
+)
+from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.settings import GENERATIVE, Models, TimelineRequest
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelChoice:
+    """The models as the user named them."""
+
+    translator: str = "auto"
+    embedder: str | None = None
+    device: str = "auto"
+    checkpoint: str | None = None
+    accelerator: str = ""
+
+    def check(self, requests: Sequence[TimelineRequest]) -> None:
+        """Refuse, before any article is read, what cannot work whatever they hold."""
+        if not requests:
+            raise InputError("--target names no language. Use a code such as en.")
+        plan_translation(self.translator, [])
+        if self.embedder:
+            resolve_embedder(self.embedder)
+        generates = [request.summarizer == GENERATIVE for request in requests]
+        if self.checkpoint and not all(generates):
+            raise InputError("--checkpoint goes with --summarizer cgs, and with no other.")
+        if self.checkpoint:
+            checkpoint_for(self.checkpoint, [request.target for request in requests])
+        elif any(generates):
+            raise InputError(NEEDS_CHECKPOINT)
+        if not self.accelerator:
+            resolve_device(self.device)
+
+    def settle(
+        self,
+        job: Job,
+        intake: Intake,
+        corpus: Corpus,
+        requests: Sequence[TimelineRequest],
+        methods: Sequence[str],
+    ) -> Models:
+        translates = any(method_row(method).translates for method in methods)
+        embeds = needs_embedder(requests)
+        languages, targets = corpus.statistics.languages(), {request.target for request in requests}
+        retags = any(method_row(method).tags_translations for method in methods)
+        tagger = intake.tagger or "builtin"
+        warn_of_tagger(job, tagger, [*languages, *(targets if retags else ())])
+        with job.step("models", "Getting the models ready"):
+            models = choose_models(
+                languages if translates else [],
+                targets,
+                translator=self.translator,
+                embedder=self.embedder or DEFAULT_EMBEDDER if embeds else None,
+                device=self.device,
+                tagger=tagger,
+                checkpoint=self.checkpoint,
+                accelerator=self.accelerator,
+                store=intake.store,
+                strays=stray_languages(languages),
+            )
+            announce(job, models)
+        return models

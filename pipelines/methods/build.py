@@ -1,0 +1,38 @@
+"""A whole method as one transform."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from chronoglot.pipelines.methods import method_row, ranker_for, summarizer_for
+from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.settings import FUSION, Models, TimelineRequest
+from chronoglot.transforms.base import PCollection, Stage
+from chronoglot.transforms.timeline.assembling import AssembleTimeline
+from chronoglot.transforms.timeline.excerpts import KeepLeads
+
+
+@dataclass(eq=False)
+class BuildTimelines(Stage):
+    """Tagged `Document`s in, (request, `Timeline`) for each request and topic out."""
+
+    requests: Sequence[TimelineRequest]
+    models: Models
+    method: str = FUSION
+    ranker: str | None = None
+    leads: int | None = None
+    """If set, only this many of an article's first sentences are used, and those with a date."""
+
+    def __post_init__(self) -> None:
+        if not self.requests:
+            raise InputError("BuildTimelines needs at least one TimelineRequest.")
+        self.ranker = ranker_for(self.method, self.ranker)
+        for name in {request.summarizer for request in self.requests} - {FUSION}:
+            summarizer_for(self.method, name)
+
+    def expand(self, documents: PCollection) -> PCollection:
+        requests = list(dict.fromkeys(self.requests))
+        method = method_row(self.method).load()(requests, self.models, str(self.ranker))
+        if self.leads:
+            documents |= KeepLeads(self.leads)
+        documents = method.prepare(documents)
+        return (documents, documents | method) | AssembleTimeline(requests)

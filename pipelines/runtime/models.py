@@ -1,0 +1,155 @@
+"""Settling at launch whatever was left to `auto`."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+
+from babel.lists import format_list
+
+from chronoglot.model.cgs.checkpoint_files import CheckpointRef, resolve_checkpoint
+from chronoglot.model.dates import check_tagger, tagger_languages
+from chronoglot.model.embedding import DEFAULT_EMBEDDER, prepare_embedder, resolve_embedder
+from chronoglot.model.runtime.device import workers_device
+from chronoglot.model.translation import plan_translation, prepare_translation, stray_languages
+from chronoglot.model.translation.languages import english_name
+from chronoglot.pipelines.runtime.job import Job
+from chronoglot.schemas.errors import ChronoglotError, InputError
+from chronoglot.schemas.languages import normalize_language
+from chronoglot.schemas.models import ModelRef, TranslationPlan
+from chronoglot.schemas.settings import Models
+from chronoglot.transforms.io.files import absolute
+
+_log = logging.getLogger("chronoglot")
+
+
+def choose_models(
+    languages: Iterable[str] | str,
+    targets: Iterable[str] | str,
+    *,
+    translator: str = "auto",
+    embedder: str | None = DEFAULT_EMBEDDER,
+    device: str = "auto",
+    tagger: str = "builtin",
+    checkpoint: str | None = None,
+    accelerator: str = "",
+    store: str | None = None,
+    strays: Collection[str] = (),
+) -> Models:
+    """Fix the models, at their revisions, that lead from the articles' `languages` to `targets`.
+
+    A pair with no translator is logged as a warning. Nothing is downloaded for the languages in
+    `strays`. With an `accelerator` hint, the workers' device is CUDA whatever this machine has.
+    """
+    check_tagger(tagger)
+    targets, generator, reads = language_codes(targets), None, ""
+    if checkpoint:
+        found = checkpoint_for(checkpoint, targets)
+        generator = ModelRef(found.location, found.manifest.fingerprint)
+        targets = [reads := found.manifest.source_language]
+    pairs = [(language, target) for language in language_codes(languages) for target in targets]
+    models = Models(
+        embedder=resolve_embedder(embedder) if embedder else None,
+        translation=_with_checker(plan_translation(translator, pairs, strays), bool(checkpoint)),
+        checkpoint=generator,
+        checkpoint_reads=reads,
+        tagger=tagger,
+        device=workers_device(device, accelerator),
+        accelerator=accelerator,
+        store=absolute(store) if store else None,
+    )
+    for warning in _translation_warnings(models.translation):
+        _log.warning("%s", warning)
+    return models
+
+
+def settle_translation(
+    job: Job,
+    choice: str,
+    pairs: Iterable[tuple[str, str]],
+    articles: Mapping[str, int],
+    generates: bool = False,
+) -> TranslationPlan:
+    """The plan of a job that needs no other model. `articles` are the counts by language."""
+    with job.step("models", "Getting the models ready"):
+        plan = _with_checker(plan_translation(choice, pairs, stray_languages(articles)), generates)
+        for warning in _translation_warnings(plan):
+            _log.warning("%s", warning)
+        _announce_translation(job, plan)
+    return plan
+
+
+def _with_checker(plan: TranslationPlan, generates: bool) -> TranslationPlan:
+    """The check's limits hold for the default embedder, whichever one chooses the sentences."""
+    if not plan.routes and not generates:
+        return plan
+    try:
+        return replace(plan, checker=resolve_embedder())
+    except ChronoglotError as error:
+        lack = f"Translations are checked for their numbers, days and negations alone. {error}"
+        return replace(plan, passed_over=(*plan.passed_over, lack))
+
+
+def language_codes(languages: Iterable[str] | str) -> list[str]:
+    """Codes for a list of languages, or for text such as "en,French"."""
+    names = languages.split(",") if isinstance(languages, str) else languages
+    return list(dict.fromkeys(normalize_language(name) or name.strip() for name in names))
+
+
+def _translation_warnings(plan: TranslationPlan) -> list[str]:
+    """Models passed over, and one warning for all the languages that lack one for one reason."""
+    sources = defaultdict(list)
+    for each in plan.missing:
+        sources[each.target, each.advice.partition(": ")[2]].append(english_name(each.source))
+    return [
+        *plan.passed_over,
+        *(
+            f"No translator from {format_list(sorted(names), 'or', 'en')} to "
+            f"{english_name(target)}: {remedy} Until then, such text is shown as it was written."
+            for (target, remedy), names in sources.items()
+        ),
+    ]
+
+
+def _announce_translation(job: Job, plan: TranslationPlan) -> None:
+    job.report["models"]["translation"] = plan
+    job.report["warnings"] += _translation_warnings(plan)
+    pairs = defaultdict(list)
+    for route in plan.routes:
+        first = plan.route(route.source, route.target)
+        label = route.label if route == first else "apertium, where that fails"
+        pairs[route != first, label].append(f"{route.source} to {route.target}")
+    for (_, label), served in sorted(pairs.items()):
+        _log.info("Translating %s with %s", ", ".join(served), label)
+    if job.runner.is_local:
+        prepare_translation(plan)
+
+
+def warn_of_tagger(job: Job, tagger: str, languages: Iterable[str]) -> None:
+    if (known := tagger_languages(tagger)) and (others := sorted(set(languages) - known)):
+        job.warn(
+            f"The {tagger} tagger does not read {', '.join(others)}. "
+            "Text in such a language is tagged by the built-in one."
+        )
+
+
+def checkpoint_for(place: str, targets: Iterable[str]) -> CheckpointRef:
+    checkpoint = resolve_checkpoint(place)
+    written = checkpoint.manifest.target_language
+    if others := sorted(set(targets) - {written}):
+        raise InputError(f"{place}: this checkpoint writes {written}, not {others[0]}.")
+    return checkpoint
+
+
+def announce(job: Job, models: Models) -> None:
+    """Tell the user and run.json which models run, and fetch them if the workers are local."""
+    job.report["models"] |= {
+        "device": models.device,
+        "embedder": models.embedder,
+        "checkpoint": models.checkpoint,
+    }
+    if models.embedder:
+        _log.info("Embedding with %s on %s", models.embedder.name, models.device)
+    _announce_translation(job, models.translation)
+    if job.runner.is_local and models.embedder:
+        prepare_embedder(models.embedder)

@@ -1,0 +1,39 @@
+"""The layout of a store: folders of Parquet shards, one for each stage and recipe."""
+
+import hashlib
+from dataclasses import dataclass
+
+STORE_FORMAT = 1
+STORE_MARKER = "chronoglot-store.json"
+CACHE = "cache"
+RETIRED = ("listings", "sentences", "excerpts", "offers", "embeddings", "translations")
+"""Where earlier releases kept their tables. Compaction still prunes them."""
+USE_LOG = "used"
+LATEST = "latest"
+"""Holds the last timeline of each topic and language, to tell what has changed."""
+KEY = "key"
+SHARD_NAME = r"[0-9a-f]{32}\.parquet"
+
+
+@dataclass(frozen=True, slots=True)
+class CacheRow:
+    key: str
+    value: bytes
+    """MessagePack. Only the code that the table is named after ever reads it."""
+
+
+@dataclass(frozen=True, slots=True)
+class StoreUse:
+    """A key that a run needed on `day`, given as its ordinal."""
+
+    key: str
+    day: int
+
+
+def text_key(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+
+
+def shard_name(content: bytes) -> str:
+    """A shard is named by its bytes: any damage shows, and writing it twice leaves one file."""
+    return f"{hashlib.sha256(content).hexdigest()[:32]}.parquet"

@@ -1,0 +1,127 @@
+"""What passes between the stages that lead from documents to a timeline."""
+
+import datetime as dt
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from chronoglot.schemas.articles import Document, sentence_id
+from chronoglot.schemas.settings import TimelineRequest
+from chronoglot.schemas.timelines import TimelineSentence
+
+SPARES = 4
+"""Candidates drafted beyond those asked for, since translations can fail."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Candidate:
+    """A sentence that may stand for a day. `text` is in `language`."""
+
+    text: str
+    language: str
+    article_id: str
+    url: str
+    published: dt.date | None
+    position: int
+    """How many usable sentences of its article come before it."""
+    days: tuple[dt.date, ...] = ()
+    original: str = ""
+    translated_from: str = ""
+    translator: str = ""
+    merit: float = 0.0
+    """Higher is better."""
+    features: Mapping[str, float] = field(default_factory=dict)
+    """What `merit` was worked out from."""
+    doubt: str = ""
+    """Why it would not stand alone; empty if it would."""
+    vector: bytes = b""
+    """Its embedding, as float32."""
+
+    @classmethod
+    def of(cls, document: Document, index: int, position: int, merit: float = 0.0) -> "Candidate":
+        sentence = document.sentences[index]
+        return cls(
+            text=sentence.text,
+            language=document.language,
+            article_id=document.id,
+            url=document.url,
+            published=document.published,
+            position=position,
+            days=sentence.days,
+            original=sentence.original,
+            translated_from=document.translated_from,
+            translator=document.translator,
+            merit=merit,
+        )
+
+    @property
+    def id(self) -> str:
+        return sentence_id(self.article_id, self.original or self.text)
+
+    def precedence(self) -> tuple[object, ...]:
+        """A total order, best first, that does not depend on the order of the input."""
+        source = (self.published or dt.date.max, self.article_id, self.language, self.url)
+        return -self.merit, self.position, *source, self.text, self.original, self.days
+
+    def shown(self, text: str, translator: str = "", warning: str = "") -> TimelineSentence:
+        return TimelineSentence(
+            text=" ".join(text.split()),
+            original=self.original or self.text,
+            language=self.translated_from or self.language,
+            article_id=self.article_id,
+            published=self.published,
+            url=self.url,
+            translator=translator or self.translator,
+            warning=warning,
+        )
+
+
+def best_distinct(candidates: Iterable[Candidate], most: int) -> list[Candidate]:
+    distinct: dict[str, Candidate] = {}
+    for candidate in sorted(candidates, key=Candidate.precedence):
+        distinct.setdefault(candidate.text, candidate)
+    return list(distinct.values())[:most]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ChosenDay:
+    """A day in the running for one timeline."""
+
+    request: TimelineRequest
+    topic: str
+    date: dt.date
+    score: float
+    length: int
+    """How many days the timeline gets. Any others are spares, for days with nothing to say."""
+    by_mentions: bool = False
+    """Whether the ranker counts a sentence toward the day it names, and not its article's."""
+
+    @property
+    def timeline_key(self) -> tuple[str, str]:
+        return self.topic, repr(self.request)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DayPool:
+    """A day's candidates, shared by all the timelines that chose the day."""
+
+    topic: str
+    date: dt.date
+    candidates: tuple[Candidate, ...]
+    chosen_by: tuple[ChosenDay, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DayDraft:
+    """A day's candidates in order of choice, with spares for translations that fail."""
+
+    day: ChosenDay
+    candidates: tuple[Candidate, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DaySummary:
+    """A day's sentences in the reader's language: the entry's own, then the runners-up."""
+
+    day: ChosenDay
+    sentences: tuple[TimelineSentence, ...]
+    more: tuple[TimelineSentence, ...] = ()

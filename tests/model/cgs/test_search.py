@@ -1,0 +1,118 @@
+import dataclasses
+import runpy
+from pathlib import Path
+
+import pytest
+import torch
+from support.cgs import random_model, toy_corpus, toy_pairs
+
+from chronoglot.model.cgs import generation
+from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint
+from chronoglot.model.cgs.generation import load_generator, summarize_days
+from chronoglot.model.cgs.search import Search, beam_search
+from chronoglot.model.cgs.vocabulary import END
+from chronoglot.model.clues.graph import build_article_graph
+from chronoglot.schemas.checkpoints import VARIANTS
+from chronoglot.schemas.errors import ChronoglotError
+from chronoglot.schemas.summaries import ArticleClues
+
+plain_search = runpy.run_path(Path(__file__).parents[3] / "benchmarks/cgs_plain_search.py")[
+    "plain_search"
+]
+
+
+@pytest.fixture
+def generator(checkpoint):
+    return load_generator(resolve_checkpoint(checkpoint), "cpu")
+
+
+@pytest.mark.parametrize("vocabulary", [40, 1500])
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_same_tokens_as_the_plain_search(variant, vocabulary):
+    network, sources = random_model(variant, vocabulary=vocabulary)
+    lengths = set()
+    for eagerness in (0, 2.5, 4):
+        network.output_bias.data[END] = eagerness
+        found = beam_search(network, sources)
+        assert found == [plain_search(network, source) for source in sources]
+        lengths.update(map(len, found))
+    assert len(lengths) > 1
+
+
+@pytest.mark.parametrize(
+    "search", [Search(width=1), Search(width=7, length_penalty=2, no_repeat=2)]
+)
+def test_other_widths(search):
+    network, sources = random_model("cgs", norm_first=False)
+    expected = [plain_search(network, source, search) for source in sources]
+    assert beam_search(network, sources, search) == expected
+
+
+def test_a_model_that_loves_one_token_cannot_loop():
+    network, sources = random_model("tncls")
+    network.output_bias.data[[7, END]] = torch.tensor([30.0, -30.0])
+    (tokens,) = beam_search(network, sources[:1])
+    runs = list(zip(tokens, tokens[1:], tokens[2:], strict=False))
+    assert len(tokens) == 16
+    assert (7, 7, 7) in runs
+    assert len(set(runs)) == len(runs)
+
+
+def test_the_papers_width_and_length_penalty():
+    assert Search().width == 4
+    assert Search().penalty(7) == pytest.approx(2**0.6)
+
+
+def test_it_learns_to_summarize_held_out_texts_in_the_other_language(generator):
+    pairs = toy_corpus().validation
+    days = summarize_days(generator, [pair.text.split("\n") for pair in pairs])
+    assert [day.text for day in days] == [pair.summary for pair in pairs]
+
+
+def test_days_say_which_sentences_were_read(generator):
+    news = "Los vecinos pintaron el faro."
+    long_day = [f"Eso no es lo que hay {'!' * n}" for n in range(9)] + [news]
+    found = summarize_days(generator, [[], ["Eso no es.", news, news], long_day])
+    assert [day.read for day in found] == [[], [1, 0], [9, 0, 1, 2]]
+    assert [day.text for day in found[:2]] == ["", "The neighbours painted the lighthouse."]
+
+
+@pytest.mark.parametrize("sentences", [(), ("Eso no es.",)])
+def test_an_article_with_no_clue_still_gets_a_summary(generator, sentences):
+    article = ArticleClues(article_id="a", language="es", sentences=sentences, clues=())
+    graph = build_article_graph(article)
+    (summary,) = generator.summarize([graph])
+    assert summary.summary
+    assert (summary.generated, summary.language, summary.source_language) == (True, "en", "es")
+    with pytest.raises(ChronoglotError, match="a is in 'fr', but the checkpoint reads 'es'"):
+        generator.summarize([dataclasses.replace(graph, language="fr")])
+
+
+def test_batches_shrink_when_memory_runs_out(generator, monkeypatch):
+    network, sources = random_model("cgs")
+    generator.checkpoint = dataclasses.replace(generator.checkpoint, network=network)
+    expected, sizes, room = generator.search(sources), [], 2
+
+    def cramped(network, batch):
+        sizes.append(len(batch))
+        if len(batch) > room:
+            raise torch.OutOfMemoryError
+        return beam_search(network, batch)
+
+    monkeypatch.setattr(generation, "beam_search", cramped)
+    assert generator.search(sources) == expected == beam_search(network, sources)
+    assert sizes == [6, 3, 1, 1, 1, 1, 1, 1]
+    room = 0
+    with pytest.raises(ChronoglotError, match="too little free memory for even one article"):
+        generator.search(sources)
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_the_gpus_bf16_weights_also_run_on_a_cpu(generator, monkeypatch, variant):
+    monkeypatch.setattr(generation, "default_precision", lambda device: "bf16")
+    network, sources = random_model(variant)
+    halved = generation.Generator(dataclasses.replace(generator.checkpoint, network=network))
+    assert network.embedding.weight.dtype == torch.bfloat16
+    assert all(halved.search(sources))
+    (day,) = summarize_days(generation.Generator(generator.checkpoint), [[toy_pairs()[0].extract]])
+    assert day.text == "The fishermen repaired the bridge."

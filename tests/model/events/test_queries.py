@@ -1,0 +1,36 @@
+import pytest
+
+from chronoglot.model.events.relevance import keep_relevant
+
+FEED = {
+    "volcano en": ("en", "Lava from the erupting volcano buried a village on Monday."),
+    "volcano es": ("es", "El volcán entró en erupción el lunes y la lava sepultó un pueblo."),
+    "volcano de": ("de", "Der Vulkan ist am Montag ausgebrochen, Lava begrub ein Dorf."),
+    "volcano zh": ("zh", "火山周一喷发，熔岩掩埋了一个村庄。"),
+    "strike en": ("en", "Railway workers began a national strike over pay on Monday."),
+    "strike fr": ("fr", "Les cheminots ont entamé lundi une grève nationale pour les salaires."),
+    "football it": ("it", "La squadra ha vinto la finale di coppa lunedì ai calci di rigore."),
+}
+
+
+@pytest.fixture(scope="module")
+def feed(document):
+    return [document(text, language=code, id=name) for name, (code, text) in FEED.items()]
+
+
+@pytest.mark.parametrize("query", ["volcanic eruption", "éruption volcanique", "火山喷发"])
+def test_a_query_in_any_language_finds_its_story_in_all(feed, embed, query):
+    kept = keep_relevant(feed, embed, {None: query})
+    assert {each.id for each in kept} == {name for name in FEED if name.startswith("volcano")}
+
+
+def test_one_feed_is_shared_out_among_topics(feed, embed):
+    kept = keep_relevant(feed, embed, {"volcano": "volcanic eruption", "strike": "rail strike"})
+    stories = {each.id: each.topic for each in kept if each.topic != "all"}
+    assert stories == {name: name.split()[0] for name in FEED if name != "football it"}
+
+
+def test_sentences_that_name_a_person_weigh_more(document, embed):
+    text = "Ilda Marenco resigned on Monday. Rain delayed the harvest. Marenco then left."
+    [focused] = keep_relevant([document(text)], embed, {None: "Ilda Marenco"})
+    assert [each.weight for each in focused.sentences] == [1.0, 0.5, 1.0]

@@ -1,0 +1,124 @@
+import datetime as dt
+import itertools
+import re
+
+import pyarrow.parquet as pq
+import pytest
+
+from chronoglot.model.metrics.enrichment import date_enrichment
+from chronoglot.model.metrics.significance import randomization_test
+from chronoglot.model.metrics.timelines import score_timeline
+from chronoglot.pipelines.evaluation.datasets import Task
+from chronoglot.pipelines.evaluation.report import write_report
+from chronoglot.pipelines.evaluation.results import read_results, write_results
+from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.scores import Result
+
+ONE, TWO, THREE = (dt.date(2030, 5, day) for day in (1, 2, 3))
+REFERENCE = {ONE: ["cede presa"], TWO: ["dimite alcalde"]}
+TOPICS = ("dam", "flood", "storm")
+DAYS = {"es": {ONE: 3}, "fr": {ONE: 5, TWO: 1}}
+SYSTEMS = {
+    ("single", "elsa"): {ONE: ["nada"]},
+    ("single", "submodular"): {ONE: ["cede presa"]},
+    ("single", "textrank-bm25"): {ONE: ["cede presa"]},
+    ("early", "submodular"): REFERENCE,
+    ("early", "textrank-bm25"): REFERENCE,
+    ("fusion", "a|<b>"): {TWO: ["dimite alcalde"]},
+}
+
+
+def results(days=DAYS):
+    published = {language: set(own) for language, own in days.items()}
+    return [
+        Result(
+            topic=topic,
+            reference=topic,
+            target="es",
+            method=method,
+            summarizer=summarizer,
+            ranker="in-degree",
+            scores=score_timeline(
+                predicted, [REFERENCE], "es", "classic", published, measures=["rouge1", "rouge2"]
+            ),
+        )
+        for ((method, summarizer), predicted), topic in itertools.product(SYSTEMS.items(), TOPICS)
+    ]
+
+
+def tasks():
+    protocol = {"inputs": (), "query": "", "dates": 2, "sentences": 1, "start": ONE, "end": TWO}
+    return [Task(topic=t, target="es", name=t, reference=REFERENCE, **protocol) for t in TOPICS]
+
+
+def test_randomization_is_exact_on_few_pairs():
+    # Of the sums ±1 ±2 ±3, two reach 6 and four reach 4.
+    assert randomization_test([1, 2, 3], [0, 0, 0]) == 2 / 8
+    assert randomization_test([1, 0, 0], [0, 2, 3]) == 4 / 8
+    assert randomization_test([0.1, 0.2], [0.1, 0.2]) == 1
+
+
+def test_randomization_on_many_pairs_is_close_to_the_sign_test_and_repeatable():
+    wins = [1.0] * 15 + [-1.0] * 5
+    p = randomization_test(wins, [0] * 20)
+    assert p == pytest.approx(2 * 21_700 / 2**20, abs=0.005)
+    assert p == randomization_test([0] * 20, wins[::-1])
+
+
+def test_date_enrichment_by_hand():
+    own, other = {ONE: 6}, {ONE: 9, TWO: 2, dt.date(2030, 6, 1): 50}
+    assert date_enrichment([ONE, TWO, THREE], own, other) == 1 / 3
+    assert date_enrichment([ONE, TWO, THREE], own, other, weighted=True) == 2 / 8
+    assert date_enrichment([THREE], own, other, weighted=True) == 0
+
+
+def test_the_report_has_the_papers_tables_and_figures(tmp_path):
+    pytest.importorskip("matplotlib")
+    published = dict.fromkeys(TOPICS, DAYS)
+    text = write_report(results(), tasks(), published, tmp_path, ["A note."]).read_text("utf-8")
+    for expected in [
+        "A note.",
+        "### Target: Spanish",
+        "| single | submodular | in-degree | 3 | 0.6667 | 0.6667 | 0.5000 | 0.6667 | 0.6667 |",
+        "| early | submodular | in-degree | 3 | **1.0000** |",
+        r"| fusion | a\|\<b\> |",
+        # ELSA ran with one method only, which leaves 3 references by 2 summarizers: p = 2 / 2⁶.
+        "| single | early | 6 | -0.3333 | **0.0312** |",
+        "| early | fusion | 3 | +0.3333 | 0.2500 |",
+        "the method early, the summarizer textrank-bm25",
+        "| Spanish" + " | 1.0000" * 8,
+    ]:
+        assert expected in text
+    pictures = re.findall(r"!\[.*\]\((.*)\)", text)
+    assert pictures == ["enrichment.png", "enrichment-weighted.png", "fcl.png", "ecl.png"]
+    assert all((tmp_path / name).read_bytes().startswith(b"\x89PNG") for name in pictures)
+    stored = read_results(tmp_path / "results.parquet")
+    assert stored == sorted(results(), key=lambda result: result.labels)
+
+
+def test_a_one_language_report_has_no_cross_lingual_parts_and_ignores_order(tmp_path):
+    pytest.importorskip("matplotlib")
+    days = {"es": DAYS["es"]}
+    forward, backward = (
+        write_report(cells, tasks(), dict.fromkeys(TOPICS, days), tmp_path).read_text("utf-8")
+        for cells in (results(days), results(days)[::-1])
+    )
+    assert forward == backward
+    assert re.findall("^## .*", forward, re.M) == [
+        "## Scores (Tables III to VI)",
+        "## Significance",
+    ]
+    with pytest.raises(InputError, match="no results to report"):
+        write_report([], [], {}, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("metadata", "message"),
+    [({"chronoglot.format": "2"}, "format 2 are newer"), ({}, "not a table of evaluation results")],
+)
+def test_other_tables_are_refused(tmp_path, metadata, message):
+    path = tmp_path / "results.parquet"
+    write_results(results()[:1], path)
+    pq.write_table(pq.read_table(path).replace_schema_metadata(metadata), path)
+    with pytest.raises(InputError, match=message):
+        read_results(path)

@@ -1,0 +1,62 @@
+"""The public stages, with their defaults."""
+
+import datetime as dt
+
+import apache_beam as beam
+from apache_beam.testing.util import assert_that, equal_to
+from apache_beam.transforms import combiners
+from support.faults import SAMPLE
+
+from chronoglot import transforms
+from chronoglot.pipelines import BuildTimelines, choose_models
+from chronoglot.pipelines.runtime.runners import Runner
+from chronoglot.schemas import Article, TimelineRequest
+from chronoglot.schemas.settings import Models
+
+
+def test_each_way_gives_the_five_days_asked_for():
+    request, models = TimelineRequest(target="en", dates=5), choose_models([], ["en"])
+
+    def lines(pair):
+        return pair[0], [bool(entry.sentences) for entry in pair[1].entries]
+
+    def build(pipeline):
+        articles = pipeline | transforms.ReadArticles(SAMPLE)
+        english = articles | beam.Filter(lambda article: article.language == "en")
+        documents = english | transforms.CleanArticles() | transforms.TagDates()
+        days = documents | transforms.RankDates([request])
+        assert_that(days | combiners.Count.Globally(), equal_to([5]), "days")
+        summaries = (
+            (documents, days)
+            | transforms.SelectCandidates()
+            | transforms.EmbedSentences(models)
+            | transforms.SummarizeDates(models)
+            | transforms.Translate(models)
+        )
+        built = {"stages": (documents, summaries) | transforms.AssembleTimeline([request])}
+        for method in ("late-translate", "mid"):
+            built[method] = documents | method >> BuildTimelines([request], models, method)
+        for name, pairs in built.items():
+            found = pairs | f"Lines {name}" >> beam.Map(lines)
+            assert_that(found, equal_to([(request, [True] * 5)]), f"Check {name}")
+
+    Runner().run("compose", build)
+
+
+def test_leads_leave_out_later_sentences_that_name_no_day():
+    lead, later = "The dam above the town broke apart.", "Water filled every street of the town."
+    dated = "The mayor of the town resigned on Monday."
+    article = Article(text=f"{lead} {later} {dated}", date=dt.date(2031, 5, 5), language="en")
+    asked = {"target": "en", "sentences": 3, "summarizer": "textrank-bm25"}
+
+    def build(pipeline):
+        documents = pipeline | beam.Create([article]) | transforms.CleanArticles()
+        documents |= transforms.TagDates()
+        for leads, expected in ((None, [lead, later, dated]), (1, [lead, dated])):
+            method = BuildTimelines([TimelineRequest(**asked)], Models(), "single", leads=leads)
+            texts = beam.FlatMapTuple(lambda _, t: [each.text for each in t.entries[0].sentences])
+            assert_that(
+                documents | f"{leads}" >> (method | texts), equal_to(expected), f"Is {leads}"
+            )
+
+    Runner().run("leads", build)

@@ -1,0 +1,31 @@
+"""The two places where Beam has no public way. The pin on apache-beam is for their sake."""
+
+import functools
+from typing import Any
+
+from apache_beam.options.pipeline_options import PipelineOptions
+
+from chronoglot.model.runtime.emulator import use_storage_emulator
+
+
+def connect_to_emulator() -> None:
+    """Beam's storage client asks the metadata server for credentials, even with --no_auth."""
+    if use_storage_emulator():
+        from apache_beam.io.gcp import gcsio
+
+        anonymous = functools.partial(gcsio.create_storage_client, use_credentials=False)
+        gcsio.create_storage_client = anonymous
+
+
+def share_job_server(runner: Any, servers: dict[type, object]) -> None:
+    """Beam would start a JVM for each pipeline, and keep them all until the process ends."""
+    if not hasattr(runner, "default_job_server"):
+        return
+    from apache_beam.runners.portability.job_server import StopOnExitJobServer
+
+    def shared(options: PipelineOptions) -> object:
+        server = type(runner).default_job_server(runner, options)
+        is_jvm = isinstance(server, StopOnExitJobServer)
+        return servers.setdefault(type(runner), server) if is_jvm else server
+
+    runner.default_job_server = shared

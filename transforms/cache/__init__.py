@@ -1,0 +1,1 @@
+"""Reusing the work of earlier runs."""

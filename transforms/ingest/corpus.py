@@ -1,0 +1,69 @@
+"""Keeping a job's documents between its pipelines, and accounting for every input record."""
+
+import uuid
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import apache_beam as beam
+from apache_beam.transforms import combiners
+
+from chronoglot.schemas.arrow import to_table
+from chronoglot.schemas.articles import Document, LeftOut
+from chronoglot.schemas.runs import REJECTED_FILE, SKIPPED_FILE, Shard, Tally, left_out_lines
+from chronoglot.transforms.base import PCollection, Stage, in_batches
+from chronoglot.transforms.counters import map_each
+from chronoglot.transforms.io.files import absolute, parquet_bytes, write_bytes, write_table
+
+CORPUS_INDEX = "index.parquet"
+
+
+@dataclass(eq=False)
+class WriteCorpus(Stage):
+    """Takes (`Document`s, `LeftOut`s). Writes shards, and an index of them with their tallies."""
+
+    folder: str
+
+    def expand(self, inputs: tuple[PCollection, PCollection]) -> PCollection:
+        documents, left_out = inputs
+        shards = documents | in_batches() | map_each("write", _write_shard, self.folder)
+        unused = (
+            left_out
+            | "Kinds" >> beam.Map(lambda each: each.kind)
+            | combiners.Count.PerElement()
+            | beam.MapTuple(lambda kind, number: Shard("", (Tally(kind, "", "", number),)))
+        )
+        return (
+            (shards, unused)
+            | beam.Flatten()
+            | combiners.ToList()
+            | beam.Map(_write_index, f"{self.folder}/{CORPUS_INDEX}")
+        )
+
+
+@dataclass(eq=False)
+class WriteLeftOut(Stage):
+    """Lists `LeftOut`s in `folder`: bad records as rejected.jsonl, the others as skipped.jsonl."""
+
+    folder: str
+
+    def expand(self, left_out: PCollection) -> PCollection:
+        return left_out | combiners.ToList() | beam.Map(_write_lists, absolute(self.folder))
+
+
+def _write_shard(documents: list[Document], folder: str) -> Shard:
+    # A retried bundle leaves a second file, which nothing lists.
+    path = f"{folder}/{uuid.uuid4().hex}.parquet"
+    write_bytes(path, parquet_bytes(to_table(documents, Document), "lz4"))
+    used = Counter((each.topic, each.language) for each in documents)
+    return Shard(path, tuple(Tally("used", *key, number) for key, number in used.items()))
+
+
+def _write_index(shards: Iterable[Shard], path: str) -> None:
+    write_table(path, to_table(shards, Shard))
+
+
+def _write_lists(records: list[LeftOut], folder: str) -> None:
+    for name, rejected in ((REJECTED_FILE, True), (SKIPPED_FILE, False)):
+        listed = (each for each in records if (each.kind == "rejected") == rejected)
+        write_bytes(f"{folder}/{name}", left_out_lines(listed))

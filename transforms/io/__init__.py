@@ -1,0 +1,1 @@
+"""Files in and out. The readers and exports need no Beam."""

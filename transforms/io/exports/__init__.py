@@ -1,0 +1,1 @@
+"""Timelines as files, pages and terminal text."""

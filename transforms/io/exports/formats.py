@@ -1,0 +1,147 @@
+"""A timeline as plain text, Markdown, CSV and TimelineJS."""
+
+import csv
+import html
+import io
+import re
+from typing import Any
+
+from chronoglot.schemas.timelines import Entry, Source, Timeline, TimelineSentence
+from chronoglot.transforms.io.exports import facts
+from chronoglot.transforms.io.exports.safety import json_bytes, one_line, web_link
+from chronoglot.transforms.io.exports.wording import Wording
+
+_SEPARATOR = "-" * 32
+_LIKE_STRUCTURE = re.compile(r"-+|\d{4}-\d\d?-\d\d?")
+_MARKDOWN_MARK = re.compile(r"[\\`*_\[\]#|~$^{}]|^[-+=]|(?<=\d)[.)](?= |$)")
+_FORMULA_MARKS = tuple("=+-@＝＋－＠")
+_CSV_COLUMNS = (
+    *("date", "text", "original", "language", "article_id", "url", "published", "translator"),
+    *("generated", "score", "articles", "unreported", "topic", "target", "warning"),
+)
+_HEADLINE_LENGTH = 90
+
+
+def to_text(timeline: Timeline) -> bytes:
+    """The format of timeline research: a date, a sentence a line, and a rule."""
+    lines, wording = [], Wording(timeline.language)
+    for entry in timeline.entries:
+        texts = [one_line(facts.marked_text(sentence, wording)) for sentence in entry.sentences]
+        texts = [f'"{text}"' if _LIKE_STRUCTURE.fullmatch(text) else text for text in texts]
+        lines += [entry.date.isoformat(), *texts, _SEPARATOR]
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def to_markdown(timeline: Timeline) -> bytes:
+    wording = Wording(timeline.language)
+    blocks = [
+        f"# {_markdown(wording.title(timeline.topic))}",
+        _markdown(facts.overview(timeline, wording) if timeline.entries else wording.say("empty")),
+    ]
+    if facts.is_wholly_foreign(timeline):
+        blocks.append(f"**{_markdown(wording.say('wholly_foreign'))}**")
+    for entry in timeline.entries:
+        notes = [_markdown(facts.reasons(entry, wording))]
+        if facts.is_unreported(entry, timeline.language):
+            notes.append(f"**{_markdown(wording.say('unreported'))}**")
+        blocks += [f"## {wording.date(entry.date)}", " · ".join(filter(None, notes))]
+        blocks += [_markdown_item(sentence, wording) for sentence in entry.sentences]
+        if not entry.sentences:
+            blocks.append(f"*{_markdown(wording.say('no_sentence'))}*")
+    return ("\n\n".join(filter(None, blocks)) + "\n").encode()
+
+
+def _markdown_item(sentence: TimelineSentence, wording: Wording) -> str:
+    def link(source: Source) -> str:
+        name, url = _markdown(facts.source_name(source)), web_link(source.url)
+        return f"[{name}]({url})" if url else name
+
+    sources = ", ".join(map(link, facts.sources_of(sentence)))
+    note = f"*{_markdown(facts.provenance(sentence, wording))}* · {sources}"
+    original = f"\n  > {_markdown(sentence.original)}" if sentence.original != sentence.text else ""
+    caution = f"**{_markdown(facts.caution(sentence, wording))}**\\\n  " * bool(sentence.warning)
+    return f"- {_markdown(sentence.text)}\\\n  {caution}{note}{original}"
+
+
+def _markdown(text: str) -> str:
+    def escaped(mark: re.Match[str]) -> str:
+        # A stop after a number makes a list only at the start of a line.
+        harmless = mark[0] in ".)" and not (mark.start() < 10 and text[: mark.start()].isdigit())
+        return mark[0] if harmless else "\\" + mark[0]
+
+    text = one_line(text)
+    return html.escape(_MARKDOWN_MARK.sub(escaped, text), quote=False)
+
+
+def to_csv(timeline: Timeline) -> bytes:
+    """A row for each sentence, and one for a day with none. The byte-order mark is for Excel."""
+    file = io.StringIO()
+    writer = csv.DictWriter(file, _CSV_COLUMNS, quoting=csv.QUOTE_ALL)
+    writer.writeheader()
+    for entry in timeline.entries:
+        day = {
+            "date": entry.date,
+            "score": entry.score,
+            "articles": sum(entry.articles.values()),
+            "unreported": facts.is_unreported(entry, timeline.language),
+            "topic": timeline.topic,
+            "target": timeline.language,
+        }
+        for cells in [_csv_cells(sentence) for sentence in entry.sentences] or [{}]:
+            writer.writerow({column: _inert(cell) for column, cell in (day | cells).items()})
+    return file.getvalue().encode("utf-8-sig")
+
+
+def _csv_cells(sentence: TimelineSentence) -> dict[str, object]:
+    cells = {name: getattr(sentence, name) for name in _CSV_COLUMNS if hasattr(sentence, name)}
+    return cells | {"url": web_link(sentence.url)}
+
+
+def _inert(cell: object) -> object:
+    if not isinstance(cell, str):
+        return cell
+    text = one_line(cell)
+    return f"'{text}" if text.startswith(_FORMULA_MARKS) else text
+
+
+def to_timelinejs(timeline: Timeline) -> bytes:
+    """For Knight Lab's TimelineJS, which takes every text as HTML."""
+    wording = Wording(timeline.language)
+    title = {
+        "headline": _html(wording.title(timeline.topic)),
+        "text": _html(facts.overview(timeline, wording)),
+    }
+    events = [_event(entry, wording) for entry in timeline.entries]
+    return json_bytes({"title": {"text": title}, "events": events})
+
+
+def _event(entry: Entry, wording: Wording) -> dict[str, Any]:
+    def link(source: Source) -> str:
+        name, url = _html(facts.source_name(source)), web_link(source.url)
+        return f'<a href="{html.escape(url)}">{name}</a>' if url else name
+
+    def caution(sentence: TimelineSentence) -> str:
+        text = _html(facts.caution(sentence, wording))
+        return text and f"<strong>{text}</strong><br>"
+
+    paragraphs = [
+        f"{_html(sentence.text)}<br>{caution(sentence)}"
+        f"<small>{_html(facts.provenance(sentence, wording))} · "
+        f"{', '.join(map(link, facts.sources_of(sentence)))}</small>"
+        for sentence in entry.sentences
+    ]
+    if facts.is_unreported(entry, wording.reader):
+        paragraphs.append(f"<em>{_html(wording.say('unreported'))}</em>")
+    headline = one_line(entry.sentences[0].text) if entry.sentences else wording.say("no_sentence")
+    if len(headline) > _HEADLINE_LENGTH:
+        headline = re.sub(r" \S{0,20}$", "", headline[:_HEADLINE_LENGTH]) + "…"
+    if entry.sentences and entry.sentences[0].warning:
+        headline = f"⚠ {headline}"
+    return {
+        "start_date": {"year": entry.date.year, "month": entry.date.month, "day": entry.date.day},
+        "text": {"headline": _html(headline), "text": "".join(f"<p>{p}</p>" for p in paragraphs)},
+    }
+
+
+def _html(text: str) -> str:
+    return html.escape(one_line(text))

@@ -1,0 +1,84 @@
+"""The words, dates and numbers around a timeline, in the reader's language."""
+
+import datetime as dt
+import functools
+from collections.abc import Iterable
+from typing import Any
+
+from babel import Locale, dates, lists, localedata, numbers
+
+from chronoglot.model.languages import language_data
+from chronoglot.schemas.articles import DEFAULT_TOPIC
+from chronoglot.schemas.warnings import Concern
+from chronoglot.transforms.io.exports.safety import one_line
+
+_CONCERN_KEYS = {each.value: f"warn_{each.name.lower()}" for each in Concern}
+
+
+@functools.cache
+def page_phrases(language: str) -> dict[str, Any]:
+    """Empty for a language that has none. A warning is stored in English."""
+    warnings = {key: concern for concern, key in _CONCERN_KEYS.items()} if language == "en" else {}
+    return {**language_data(language).get("page", {}), **warnings}
+
+
+def direction(language: str) -> str:
+    return _locale(language).text_direction if localedata.exists(language) else "auto"
+
+
+def _locale(language: str) -> Locale:
+    return Locale.parse(language) if localedata.exists(language) else Locale("en")
+
+
+class Wording:
+    """Phrases are in `language`: the reader's if the table has it, or else English."""
+
+    def __init__(self, reader: str) -> None:
+        self.reader = reader
+        self.language = reader if page_phrases(reader) else "en"
+        self.date_language = reader if localedata.exists(reader) else "en"
+        self._locale, self._date_locale = _locale(self.language), _locale(reader)
+
+    def say(self, key: str, count: int = 0, **values: str) -> str:
+        """A phrase, in the form for `count`. {language} is the reader's unless it is given."""
+        phrase = page_phrases(self.language)[key]
+        if isinstance(phrase, list):
+            phrase = phrase[self._locale.plural_form(count) != "one"]
+        known = {"count": self.number(count), "language": self.name(self.reader)}
+        return str(phrase).format(**known | values)
+
+    def warning(self, warning: str) -> str:
+        """A line's `warning`, which is stored in English. An unknown one stays as it is."""
+        concern, colon, words = warning.partition(": ")
+        known = concern in _CONCERN_KEYS
+        return f"{self.say(_CONCERN_KEYS[concern])}{colon}{words}" if known else warning
+
+    def title(self, topic: str) -> str:
+        if topic == DEFAULT_TOPIC:
+            return self.say("timeline")
+        title = one_line(topic.replace("_", " ")) or self.say("timeline")
+        return title[0].upper() + title[1:] if title.islower() else title
+
+    def name(self, language: str) -> str:
+        """What a language is called, as it is written inside a sentence."""
+        return str(self._locale.languages.get(language or "und", one_line(language)))
+
+    def names(self, languages: Iterable[str]) -> str:
+        return lists.format_list(list(map(self.name, languages)), locale=self._locale)
+
+    def number(self, count: int) -> str:
+        return numbers.format_decimal(count, locale=self._locale)
+
+    def date(self, day: dt.date, style: str = "long") -> str:
+        return dates.format_date(day, style, self._date_locale)
+
+    def date_part(self, day: dt.date, skeleton: str) -> str:
+        """Some fields of a date, named as in CLDR: "yMMM" gives "Feb 2011"."""
+        moment = dt.datetime(day.year, day.month, day.day)
+        return dates.format_skeleton(skeleton, moment, locale=self._date_locale)
+
+    def weekday(self, day: dt.date) -> str:
+        return dates.format_date(day, "cccc", self._date_locale)
+
+    def span(self, first: dt.date, last: dt.date) -> str:
+        return " – ".join(dict.fromkeys((self.date(first), self.date(last))))

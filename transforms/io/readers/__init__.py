@@ -1,0 +1,1 @@
+"""Reading articles from the files that people have."""

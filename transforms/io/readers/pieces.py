@@ -1,0 +1,57 @@
+"""Units of reading work, small enough to send to a worker."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from chronoglot.schemas.read_options import DateOrder
+
+WHOLE_FILE = "whole file"
+
+Rows = Iterator[tuple[str, object]]
+"""What a format's reader gives: a position, and a record or the BadRecordError in its place."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Part:
+    """A file or a stretch of one, with what was learnt about it at launch."""
+
+    path: str
+    format: str
+    size: int
+    span: tuple[int, int] | None = None
+    """Row groups of a Parquet file, or bytes of a JSON Lines file; None for the whole file."""
+    language: str = ""
+    topic: str = ""
+    id: str = ""
+    date: str = ""
+    date_order: DateOrder | None = None
+    fault: str = ""
+    """Why the whole file is left out."""
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """What one worker reads in one go."""
+
+    parts: tuple[Part, ...]
+
+    @property
+    def size(self) -> int:
+        """Bytes as stored."""
+        return sum(part.size for part in self.parts)
+
+
+def group_parts(parts: Iterable[Part], piece_size: int) -> Iterator[Piece]:
+    """Consecutive parts, up to `piece_size` bytes a piece."""
+    group: list[Part] = []
+    size = 0
+    for part in parts:
+        # Opening a file costs about as much as reading a few kilobytes.
+        cost = max(part.size, 4096)
+        if group and size + cost > piece_size:
+            yield Piece(tuple(group))
+            group, size = [], 0
+        group.append(part)
+        size += cost
+    if group:
+        yield Piece(tuple(group))

@@ -1,0 +1,107 @@
+"""Reading the pieces of a plan, and records that are already in memory."""
+
+import functools
+import gzip
+import zipfile
+import zlib
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from chronoglot.schemas.articles import Article, LeftOut
+from chronoglot.schemas.errors import ChronoglotError
+from chronoglot.schemas.read_options import DateOrder, ReadOptions
+from chronoglot.transforms.io.readers.days import settle_order
+from chronoglot.transforms.io.readers.faults import (
+    BadRecordError,
+    DamagedFileError,
+    UndecodableError,
+)
+from chronoglot.transforms.io.readers.fields import Fields
+from chronoglot.transforms.io.readers.formats import FORMATS
+from chronoglot.transforms.io.readers.markup import storable
+from chronoglot.transforms.io.readers.pieces import WHOLE_FILE, Part, Piece
+from chronoglot.transforms.io.readers.records import ArticleMaker
+from chronoglot.transforms.io.readers.streams import (
+    Opener,
+    open_with_fsspec,
+)
+
+
+def read_piece(
+    piece: Piece, options: ReadOptions, open_file: Opener = open_with_fsspec
+) -> Iterator[Article | LeftOut]:
+    """Each record of the piece, as an article or with the reason why it is not one."""
+    fields, plain_fields = Fields(options.columns), Fields({})
+    for part in piece.parts:
+        if part.fault:
+            yield LeftOut(storable(part.path), WHOLE_FILE, part.fault)
+            continue
+        own = plain_fields if part.format == "text" else fields
+        order = functools.cache(functools.partial(file_order, part, options, open_file))
+        rows = part_rows(part, options.encoding, own, open_file)
+        yield from _articles(rows, ArticleMaker(part, options, own, order))
+
+
+def read_records(
+    records: Iterable[Mapping[str, Any]], options: ReadOptions | None = None
+) -> Iterator[Article | LeftOut]:
+    """Articles from dictionaries, with the field names and values that files may have."""
+    options = options or ReadOptions()
+    part, fields = Part(path="<records>", format="json", size=0), Fields(options.columns)
+    rows = [(f"record {number}", record) for number, record in enumerate(records, 1)]
+    order = functools.cache(
+        lambda: options.date_order or settle_order(part.path, dates_of(rows, fields))
+    )
+    return _articles(rows, ArticleMaker(part, options, fields, order))
+
+
+def part_rows(
+    part: Part, encoding: str, fields: Fields, open_file: Opener
+) -> Generator[tuple[str, object], None, None]:
+    """The part's records. Where the file gives out, the last of them is an error that says so."""
+    position = ""
+    try:
+        with open_file(part.path) as raw:
+            for position, record in FORMATS[part.format].rows(raw, part, encoding, fields):
+                yield position, record
+        if not position and not part.span:
+            yield WHOLE_FILE, BadRecordError("the file holds no records")
+        return
+    except (UnicodeError, UndecodableError):
+        fault: BadRecordError = UndecodableError(encoding)
+    except DamagedFileError as error:
+        fault = BadRecordError(f"the file cannot be read to its end: {error}")
+    except (EOFError, zlib.error, zipfile.BadZipFile) as error:
+        fault = BadRecordError(f"the file is truncated or corrupt: {error}")
+    except OSError as error:
+        # A bucket's error may pass, so it fails the work, which the runner then retries.
+        if "://" in part.path and not isinstance(error, gzip.BadGzipFile):
+            raise ChronoglotError(f"{part.path} could not be read: {error}") from error
+        fault = BadRecordError(f"the file is corrupt or unreadable: {error.strerror or error}")
+    yield f"after {position}" if position else WHOLE_FILE, fault
+
+
+def file_order(part: Part, options: ReadOptions, open_file: Opener) -> DateOrder:
+    """Day-first or month-first, for the whole of the part's file."""
+    if known := options.date_order or part.date_order:
+        return known
+    fields = Fields(options.columns)
+    rows = part_rows(replace(part, span=None), options.encoding, fields, open_file)
+    return settle_order(part.path, dates_of(rows, fields))
+
+
+def dates_of(rows: Iterable[tuple[str, object]], fields: Fields) -> Iterator[tuple[str, object]]:
+    for position, record in rows:
+        if isinstance(record, Mapping):
+            yield position, fields.first(record, "date")
+
+
+def _articles(
+    rows: Iterable[tuple[str, object]], maker: ArticleMaker
+) -> Iterator[Article | LeftOut]:
+    for position, record in rows:
+        try:
+            yield maker.make(record, position)
+        except BadRecordError as error:
+            yield LeftOut(storable(maker.part.path), position, str(error))

@@ -1,0 +1,1 @@
+"""From documents to summaries of single articles."""

@@ -1,0 +1,68 @@
+"""Key clues, and the article graphs that are built on them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from chronoglot.model.cgs.checkpoint_files import CheckpointRef, resolve_checkpoint
+from chronoglot.model.cgs.preparation import clues_for_model
+from chronoglot.model.clues.articles import article_text, extract_clues
+from chronoglot.model.clues.extractors import (
+    DEFAULT_CLUES,
+    SPACY_PIPELINES,
+    require_extractor,
+    resolve_extractor,
+)
+from chronoglot.model.clues.graph import build_article_graph
+from chronoglot.schemas.articles import Document
+from chronoglot.schemas.checkpoints import PLAIN_CLUES, Manifest
+from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.summaries import ArticleClues, ArticleText
+from chronoglot.transforms.base import PCollection, Stage
+from chronoglot.transforms.counters import map_each
+
+
+@dataclass(eq=False)
+class ExtractClues(Stage):
+    """`Document`s or `ArticleText`s in, `ArticleClues` out.
+
+    `extractors` names a spaCy pipeline for each language, and other languages get TextRank on plain
+    tokens. By default it holds the pipelines that are installed where the job is launched. With a
+    `checkpoint`, clues are found as they were in its training.
+    """
+
+    extractors: Mapping[str, str] | None = None
+    count: int = DEFAULT_CLUES
+    checkpoint: str | CheckpointRef | None = None
+
+    def expand(self, articles: PCollection) -> PCollection:
+        if self.checkpoint:
+            manifest = resolve_checkpoint(self.checkpoint).manifest
+            require_extractor(manifest.clue_extractor, manifest.source_language)
+            return articles | map_each("clues", _find_model_clues, manifest)
+        if self.count < 1:
+            raise InputError(f"An article needs at least 1 clue, not {self.count}.")
+        extractors = self.extractors
+        if extractors is None:
+            extractors = {each: resolve_extractor("auto", each) for each in SPACY_PIPELINES}
+        for language, name in extractors.items():
+            require_extractor(name, language)
+        return articles | map_each("clues", _find_clues, dict(extractors), self.count)
+
+
+@dataclass(eq=False)
+class BuildArticleGraphs(Stage):
+    """`ArticleClues` in, `ArticleGraph`s out, which `WriteRecords` stores as Parquet."""
+
+    def expand(self, articles: PCollection) -> PCollection:
+        return articles | map_each("graphs", build_article_graph)
+
+
+def _find_clues(
+    article: Document | ArticleText, extractors: Mapping[str, str], count: int
+) -> ArticleClues:
+    extractor = extractors.get(article.language, PLAIN_CLUES)
+    return extract_clues(article_text(article), extractor, count)
+
+
+def _find_model_clues(article: Document | ArticleText, manifest: Manifest) -> ArticleClues:
+    return clues_for_model(article_text(article), manifest)

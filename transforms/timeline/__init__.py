@@ -1,0 +1,1 @@
+"""From tagged documents to timelines."""

@@ -1,0 +1,75 @@
+"""Putting the days of a timeline together."""
+
+import datetime as dt
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import apache_beam as beam
+
+from chronoglot.schemas.articles import Document
+from chronoglot.schemas.candidates import DaySummary
+from chronoglot.schemas.settings import TimelineRequest
+from chronoglot.schemas.timelines import Coverage, Entry, Timeline
+from chronoglot.transforms.base import PCollection, Stage
+from chronoglot.transforms.counters import flat_map
+from chronoglot.transforms.timeline.topic_totals import SumByTopic
+
+Count = tuple[tuple[int, str, bool], list[int]]
+"""A day's ordinal, a language, whether these were published on it or mention it, and how many."""
+
+
+@dataclass(eq=False)
+class AssembleTimeline(Stage):
+    """Takes (`Document`s, `DaySummary`s), and gives (request, `Timeline`) for each topic."""
+
+    requests: Sequence[TimelineRequest]
+
+    def expand(self, inputs: tuple[PCollection, PCollection]) -> PCollection:
+        documents, summaries = inputs
+        counts = documents | SumByTopic("assemble", _coverage)
+        by_topic = summaries | beam.Map(lambda summary: (summary.day.topic, summary))
+        return (
+            (counts, by_topic)
+            | beam.CoGroupByKey()
+            | flat_map("assemble", _timelines, self.requests)
+        )
+
+
+def _coverage(document: Document) -> Iterator[Count]:
+    days = {mention.day for sentence in document.sentences for mention in sentence.mentions}
+    for day in days | {document.published}:
+        if day:
+            yield (day.toordinal(), document.language, day == document.published), [1]
+
+
+def _timelines(
+    group: tuple[str, tuple[Iterable[list[Count]], Iterable[DaySummary]]],
+    requests: Sequence[TimelineRequest],
+) -> Iterator[tuple[TimelineRequest, Timeline]]:
+    topic, (counts, summaries) = group
+    coverage: list[Coverage] = []
+    articles: dict[dt.date, dict[str, int]] = defaultdict(dict)
+    for (ordinal, language, published), [number] in itertools.chain(*counts):
+        day = dt.date.fromordinal(ordinal)
+        articles[day][language] = articles[day].get(language, 0) + number
+        if published:
+            coverage.append(Coverage(day, language, number))
+    days = sorted(summaries, key=lambda summary: summary.day.date)
+    for request in dict.fromkeys(each for each in requests if each.covers(topic)):
+        entries = tuple(
+            Entry(
+                date=each.day.date,
+                score=each.day.score,
+                sentences=each.sentences,
+                more=each.more,
+                articles=articles[each.day.date],
+            )
+            for each in days
+            if each.day.request == request
+        )
+        timeline = Timeline(
+            topic=topic, language=request.target, entries=entries, coverage=tuple(coverage)
+        )
+        yield request, timeline

@@ -1,0 +1,123 @@
+"""Gathering the sentences that may stand for each day."""
+
+import datetime as dt
+import functools
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import apache_beam as beam
+
+from chronoglot.schemas.articles import Document
+from chronoglot.schemas.candidates import Candidate, ChosenDay, DayPool, best_distinct
+from chronoglot.transforms.base import PCollection, Stage
+from chronoglot.transforms.counters import flat_map
+
+DayKey = tuple[str, int]
+
+MOST_PUBLISHED = 5000
+
+
+@dataclass(eq=False)
+class SelectCandidates(Stage):
+    """Takes (`Document`s, `ChosenDay`s), and gives a `DayPool` for each day that was chosen.
+
+    As in the paper, a sentence belongs to the day on which its article was published. A day that
+    was ranked by its mentions may have no article, so it also gets the sentences that name it.
+    """
+
+    def expand(self, inputs: tuple[PCollection, PCollection]) -> PCollection:
+        documents, days = inputs
+        offered = documents | flat_map("candidates", _on_chosen_days, chosen_keys(days))
+        return (offered, days) | PoolCandidates(MOST_PUBLISHED)
+
+
+@dataclass(eq=False)
+class PoolEveryDay(Stage):
+    """`Document`s in, a `DayPool` for every publication day and language out."""
+
+    def expand(self, documents: PCollection) -> PCollection:
+        return (
+            documents
+            | flat_map("candidates", _by_day_and_language)
+            | beam.CombinePerKey(_KeepBest(MOST_PUBLISHED))
+            | beam.MapTuple(lambda key, candidates: _pool(key[:2], candidates, ()))
+        )
+
+
+@dataclass(eq=False)
+class PoolCandidates(Stage):
+    """Takes (lists of `Candidate`s by topic and day, `ChosenDay`s), and keeps a day's best."""
+
+    most: int
+
+    def expand(self, inputs: tuple[PCollection, PCollection]) -> PCollection:
+        offered, days = inputs
+        best = offered | beam.CombinePerKey(_KeepBest(self.most))
+        keyed = days | beam.Map(lambda day: (_day_key(day), day))
+        return (
+            (best, keyed)
+            | beam.CoGroupByKey()
+            | beam.MapTuple(lambda key, both: _pool(key, itertools.chain(*both[0]), both[1]))
+        )
+
+
+def chosen_keys(days: PCollection) -> Any:
+    """A side input: for each chosen day's `DayKey`, whether it was ranked by its mentions."""
+    keys = days | "ChosenKeys" >> beam.Map(lambda day: (_day_key(day), day.by_mentions))
+    return beam.pvalue.AsDict(keys)
+
+
+class _KeepBest(beam.CombineFn):
+    """The `most` best candidates with distinct texts, whatever order they come in."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+
+    def create_accumulator(self) -> list[Candidate]:
+        return []
+
+    def add_input(self, kept: list[Candidate], offered: list[Candidate]) -> list[Candidate]:
+        kept += offered
+        return self.compact(kept) if len(kept) > 2 * self._most else kept
+
+    def merge_accumulators(self, parts: Iterable[list[Candidate]]) -> list[Candidate]:
+        return functools.reduce(self.add_input, parts, [])
+
+    def compact(self, kept: list[Candidate]) -> list[Candidate]:
+        return best_distinct(kept, self._most)
+
+    def extract_output(self, kept: list[Candidate]) -> list[Candidate]:
+        return self.compact(kept)
+
+
+def _day_key(day: ChosenDay) -> DayKey:
+    return day.topic, day.date.toordinal()
+
+
+def _pool(key: DayKey, candidates: Iterable[Candidate], days: Iterable[ChosenDay]) -> DayPool:
+    topic, day = key[0], dt.date.fromordinal(key[1])
+    return DayPool(topic=topic, date=day, candidates=tuple(candidates), chosen_by=tuple(days))
+
+
+def _usable(document: Document) -> list[Candidate]:
+    indices = (i for i, sentence in enumerate(document.sentences) if not sentence.flaw)
+    return [Candidate.of(document, index, position) for position, index in enumerate(indices)]
+
+
+def _on_chosen_days(
+    document: Document, chosen: Mapping[DayKey, bool]
+) -> Iterator[tuple[DayKey, list[Candidate]]]:
+    if document.published and (key := (document.topic, document.published.toordinal())) in chosen:
+        yield key, _usable(document)
+    for day in {m.day for each in document.sentences for m in each.mentions} - {document.published}:
+        if chosen.get(key := (document.topic, day.toordinal())):
+            yield key, [each for each in _usable(document) if day in each.days]
+
+
+def _by_day_and_language(
+    document: Document,
+) -> Iterator[tuple[tuple[str, int, str], list[Candidate]]]:
+    if document.published:
+        yield (document.topic, document.published.toordinal(), document.language), _usable(document)

@@ -1,0 +1,88 @@
+"""Choosing a timeline's days."""
+
+import datetime as dt
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from chronoglot.model.events.votes import attention, cast_votes, score_days
+from chronoglot.model.events.weights import shipped_weights
+from chronoglot.model.ranking import RANKERS, rank_dates
+from chronoglot.model.ranking.choosing import choose_days
+from chronoglot.schemas.articles import Document
+from chronoglot.schemas.candidates import ChosenDay
+from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.settings import FUSION, TimelineRequest
+from chronoglot.transforms.base import PCollection, Stage
+from chronoglot.transforms.counters import flat_map
+from chronoglot.transforms.timeline.topic_totals import SumByTopic
+
+Edge = tuple[int, int]
+
+
+@dataclass(eq=False)
+class RankDates(Stage):
+    """Tagged `Document`s in, the `ChosenDay`s of each request and topic out.
+
+    The graph rankers choose among publication days. "fusion" chooses among all mentioned days.
+    """
+
+    requests: Sequence[TimelineRequest]
+    ranker: str = FUSION
+
+    spares: ClassVar[bool] = False
+
+    def __post_init__(self) -> None:
+        if self.ranker not in (FUSION, *RANKERS):
+            names = ", ".join((FUSION, *RANKERS))
+            raise InputError(f"Unknown ranker {self.ranker!r}. Choose from: {names}")
+
+    def expand(self, documents: PCollection) -> PCollection:
+        fusion = self.ranker == FUSION
+        return (
+            documents
+            | SumByTopic("rank", _votes if fusion else _references)
+            | flat_map("rank", _choose_days, self.requests, self.ranker, self.spares)
+        )
+
+
+class RankDatesWithSpares(RankDates):
+    """Also gives the next best days, for a method that drops those with nothing to say."""
+
+    spares = True
+
+
+def _votes(document: Document) -> Iterator[tuple[Edge, list[int]]]:
+    for day, votes in cast_votes(document).items():
+        yield (0, day.toordinal()), votes
+
+
+def _references(document: Document) -> Iterator[tuple[Edge, list[int]]]:
+    if document.published:
+        published = document.published.toordinal()
+        mentioned = Counter(m.day.toordinal() for s in document.sentences for m in s.mentions)
+        mentioned[published] += 0  # A day with no references is still a vertex.
+        for day, number in mentioned.items():
+            yield (published, day), [number]
+
+
+def _choose_days(
+    evidence: tuple[str, Iterable[tuple[Edge, list[int]]]],
+    requests: Sequence[TimelineRequest],
+    ranker: str,
+    with_spares: bool,
+) -> Iterator[ChosenDay]:
+    (topic, counted), day = evidence, dt.date.fromordinal
+    if ranker == FUSION:
+        tallies = {day(target): votes for (_, target), votes in counted}
+        scores, noticed = score_days(tallies, shipped_weights().days), attention(tallies)
+    else:
+        edges = {(day(source), day(target)): counts[0] for (source, target), counts in counted}
+        days = [source for source, _ in edges]
+        scores, noticed = (rank_dates(name, days, edges) for name in (ranker, "in-degree"))
+    for request in requests:
+        if request.covers(topic):
+            spares = with_spares and ranker == request.summarizer == FUSION
+            for each in choose_days(request, topic, scores, noticed, spares):
+                yield replace(each, by_mentions=ranker == FUSION)
