@@ -7,7 +7,7 @@ from chronoglot.model.writers.generated import write_generated
 from chronoglot.model.writers.in_order import write_in_order
 from chronoglot.model.writers.safest import write_safest
 from chronoglot.schemas.candidates import DayDraft, DaySummary
-from chronoglot.schemas.settings import GENERATIVE, Models
+from chronoglot.schemas.settings import Models
 
 Writer = Callable[[Sequence[DayDraft], Renderer, Models], list[DaySummary]]
 """Gives a summary for each draft. A line must pass the renderer's check, or be warned."""
@@ -15,5 +15,5 @@ Writer = Callable[[Sequence[DayDraft], Renderer, Models], list[DaySummary]]
 WRITERS: dict[str, Writer] = {
     "in-order": write_in_order,
     "safest": write_safest,
-    GENERATIVE: write_generated,
+    "generated": write_generated,
 }

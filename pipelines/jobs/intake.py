@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import apache_beam as beam
-from apache_beam.transforms.error_handling import CollectingErrorHandler, ErrorHandler
+from apache_beam.transforms.error_handling import CollectingErrorHandler
 
 from chronoglot.model.dates import check_tagger, tagger_revision
 from chronoglot.pipelines.runtime.job import Job
@@ -72,16 +72,17 @@ def take_in(job: Job, intake: Intake) -> Corpus:
             "revision": tagger_revision(intake.tagger),
         }
     job.report["settings"] |= {"inputs": paths, "reading": intake.options, "store": intake.store}
-    left_out, folder = CollectingErrorHandler(), job.work.path("documents")
-    readers = _readers(intake, left_out)
+    folder, readers = job.work.path("documents"), _readers(intake)
     size = sum(piece.size for each in readers for piece in each.pieces)
     size += sum(len(each.text) for each in intake.records if isinstance(each, Article))
     if intake.store and not job.runner.is_dry_run:
         open_store(intake.store)
 
     def build(pipeline: beam.Pipeline) -> None:
-        with left_out:
-            read = [pipeline | f"Input {n}" >> reader for n, reader in enumerate(readers)]
+        with CollectingErrorHandler() as left_out:
+            read = [
+                pipeline | f"Input {n}" >> r.reporting_to(left_out) for n, r in enumerate(readers)
+            ]
             read = read or [pipeline | CreateArticles(intake.records, left_out)]
             documents = read | "Inputs" >> beam.Flatten() | CleanArticles(left_out, intake.store)
         if intake.tagger:
@@ -99,10 +100,10 @@ def take_in(job: Job, intake: Intake) -> Corpus:
     return Corpus([shard.path for shard in shards if shard.path], statistics)
 
 
-def _readers(intake: Intake, left_out: ErrorHandler) -> list[ReadArticles]:
+def _readers(intake: Intake) -> list[ReadArticles]:
     groups = [(intake.paths, intake.options)]
     groups += [(paths, replace(intake.options, topic=t)) for t, paths in intake.topic_paths.items()]
-    return [ReadArticles(paths, options, left_out) for paths, options in groups if paths]
+    return [ReadArticles(paths, options) for paths, options in groups if paths]
 
 
 def _review(job: Job, statistics: CorpusStatistics, max_rejected: float) -> None:

@@ -13,7 +13,7 @@ from chronoglot.transforms.timeline.relevance import WeighBySubject
 from chronoglot.transforms.timeline.shortlisting import ComposeTimelines, ShortlistCandidates
 from chronoglot.transforms.timeline.summarizing import SummarizeDates
 
-_WRITERS = {FUSION: "safest", GENERATIVE: GENERATIVE}
+_WRITERS = {FUSION: "safest", GENERATIVE: "generated"}
 
 
 class Fusion(Method):

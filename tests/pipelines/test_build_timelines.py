@@ -81,5 +81,5 @@ def test_read_timeline_names_a_file_that_is_not_one(scratch):
     with pytest.raises(InputError, match=r"none\.json: cannot be read"):
         read_timeline(scratch / "none.json")
     (scratch / "run.json").write_text('{"format": 1}')
-    with pytest.raises(InputError, match=r"run\.json is not a timeline"):
+    with pytest.raises(InputError, match=r"run\.json is damaged or not a timeline"):
         read_timeline(scratch / "run.json")

@@ -13,10 +13,13 @@ from pathlib import Path
 import pytest
 from support.faults import unshare
 
+from chronoglot.model.embedding.embedder import prepare_embedder, resolve_embedder
+from chronoglot.model.runtime.cache import build_once
+
 JOB_SERVER = Path(__file__).parents[2] / "build/flink/job-server.jar"
 _POOL_PORT = 50000
 
-# The pool has another folder than the launcher, and caches that start empty.
+# The pool has another folder than the launcher, and caches that start with the check's model alone.
 _SCRIPT = f"""
 ip link set lo up
 (cd "$0" && CHRONOGLOT_CACHE="$0/cache" HF_HOME="$0/hub" exec \
@@ -32,7 +35,9 @@ def on_flink(folder, *argv):
     if not JOB_SERVER.exists() or not all(map(shutil.which, ("java", "ip", "ss"))):
         pytest.skip("needs Java, iproute2 and the job server that .ci/flink builds")
     confined = unshare("--net", "--pid", "--kill-child", "--mount-proc")
-    (folder / "workers").mkdir(exist_ok=True)
+    prepare_embedder(checker := resolve_embedder())
+    baked = build_once(checker, "embedders", None)
+    shutil.copytree(baked, folder.joinpath("workers/cache", *baked.parts[-3:]), dirs_exist_ok=True)
     flags = [
         "--runner=FlinkRunner",
         "--flink_version=1.20",

@@ -4,7 +4,7 @@ import functools
 import logging
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import apache_beam as beam
 from apache_beam.transforms.error_handling import ErrorHandler
@@ -38,6 +38,12 @@ class ReadArticles(Stage):
     def pieces(self) -> list[Piece]:
         """What each worker reads in one go."""
         return plan_reading(self.paths, self.options)
+
+    def reporting_to(self, left_out: ErrorHandler) -> "ReadArticles":
+        """A copy for one pipeline, which does not plan the reading again."""
+        other = replace(self, left_out=left_out)
+        other.pieces = self.pieces
+        return other
 
     def expand(self, begin: PCollection) -> PCollection:
         read = flat_map("read", read_piece, self.options, open_raw)

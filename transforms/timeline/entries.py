@@ -4,7 +4,7 @@ import functools
 from dataclasses import dataclass
 
 from chronoglot.model.writers import WRITERS
-from chronoglot.schemas.settings import GENERATIVE, Models
+from chronoglot.schemas.settings import Models
 from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.cache.translations import load_renderer
 from chronoglot.transforms.inference import RunModel
@@ -22,7 +22,7 @@ class WriteEntries(Stage):
     def expand(self, drafts: PCollection) -> PCollection:
         models, write = self.models, WRITERS[self.writer]
         return drafts | RunModel(
-            "generate" if self.writer == GENERATIVE else "translate",
+            "generate" if self.writer == "generated" else "translate",
             functools.partial(load_renderer, models.translation, models.device, models.store),
             lambda batch, renderer: write(batch, renderer, models),
             lambda _: 1,

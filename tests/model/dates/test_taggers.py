@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from chronoglot.model import dates
+from chronoglot.model import languages
 from chronoglot.model.dates import check_tagger, load_tagger, tagger_languages, tagger_revision
+from chronoglot.model.runtime.revisions import revisions
 from chronoglot.schemas.errors import ChronoglotError, InputError
 
 WEDNESDAY = dt.date(2011, 12, 14)
@@ -37,8 +38,9 @@ def test_languages():
 
 def test_the_revision_follows_the_data_files(tmp_path, monkeypatch):
     before = tagger_revision("builtin")
-    copy = shutil.copytree(Path(dates.__file__).parent, tmp_path / "dates")
-    monkeypatch.setattr(dates, "__file__", str(copy / "__init__.py"))
+    copy = shutil.copytree(Path(languages.__file__).parent, tmp_path / "languages")
+    monkeypatch.setattr(languages.__spec__, "origin", str(copy / "__init__.py"))
+    monkeypatch.setattr(revisions, "_package_revision", revisions._package_revision.__wrapped__)
     assert tagger_revision("builtin") == before
     (copy / "data" / "en.toml").write_text("")
     assert tagger_revision("builtin") != before

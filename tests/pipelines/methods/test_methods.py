@@ -116,7 +116,7 @@ def test_mid_summarizes_again_a_day_that_two_languages_fill(timelines):
     ("method", "summarizer", "ranker", "message"),
     [
         ("late-skip", "elsa", None, "compares the words of one language"),
-        ("early", "fusion", None, "only --method fusion gathers"),
+        ("early", "cgs", None, "only --method fusion gathers"),
         ("early", "elsa", "fusion", "has no ranker 'fusion'"),
         ("early", "best", None, "Unknown summarizer 'best'"),
         ("late", "elsa", None, "Unknown method 'late'"),

@@ -83,7 +83,7 @@ def test_a_checkpoint_is_written_to_a_bucket_and_run_from_it(cloud, fetch, tmp_p
     assert sum(each.summary in rows for each in pairs) >= 8
 
 
-@pytest.mark.parametrize("place", ["store/sentences/", "/work/documents/", "/new/calvessa"])
+@pytest.mark.parametrize("place", ["store/cache/split/", "/work/documents/", "/new/calvessa"])
 def test_a_write_that_fails_in_a_pipeline(cloud, fetch, tmp_path, place):
     half = write_articles(tmp_path / "half.jsonl", sample_articles()[:20])
     flags = (*NO_MODELS, "--output", OUT, "--store", STORE)

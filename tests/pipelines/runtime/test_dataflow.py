@@ -93,7 +93,11 @@ def test_summarize(jobs, cloud, checkpoint):
     assert cli.main([*job, "--translator=apertium"]) == 0
     assert on_gpu(jobs["nightly-summarize"]) == {"TranslateSummaries"}
     assert cli.main([*job, f"--checkpoint={BUCKET}/model"]) == 0
-    assert on_gpu(jobs["nightly-summarize"]) == {"TranslateArticles", "SummarizeArticles"}
+    assert on_gpu(jobs["nightly-summarize"]) == {
+        "TranslateArticles",
+        "SummarizeArticles",
+        "TranslateSummaries",
+    }
 
 
 def test_evaluate(jobs, tmp_path, monkeypatch):

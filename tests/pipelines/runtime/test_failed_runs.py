@@ -43,7 +43,7 @@ def nights(tmp_path_factory):
 @pytest.mark.parametrize(
     ("moment", "published"),
     [
-        (r"os\.rename .*/store/sentences/\w+/\w+\.parquet", False),
+        (r"os\.rename .*/store/cache/split/\w+/\w+\.parquet", False),
         (r"os\.rename .*/work/documents/", False),
         (r"os\.rename .*/new/.*timeline\.html", False),
         (r"os\.symlink .*/timeline\.json", False),
@@ -117,7 +117,8 @@ def test_every_bundle_may_run_twice(plain, tmp_path):
     places = ("--output", tmp_path / "out", "--store", tmp_path / "store")
     chronoglot("timeline", SAMPLE, *FUSION, *places, "--direct_runner_bundle_repeat=1")
     assert result(tmp_path / "out") == result(plain[0])
-    assert report(tmp_path / "out")["counts"] == report(plain[0])["counts"]
+    # The second try finds the first one's work in the store.
+    assert report(tmp_path / "out")["counts"] == report(plain[0])["counts"] | {"reused": 40}
 
 
 def test_worker_processes_give_the_same_result_and_say_no_more(plain, tmp_path):

@@ -24,7 +24,9 @@ def test_the_timeline_job_gives_the_direct_runners_result(tmp_path):
     assert flink["counts"] == direct["counts"]
     assert flink["counters"]["tag"] == direct["counters"]["tag"]
     assert list(tmp_path.glob("store/cache/embed/*/*.parquet"))
-    assert list(tmp_path.glob("workers/cache/*/embedders/*"))
+    assert (
+        len([each for each in tmp_path.glob("workers/cache/*/embedders/*") if each.is_dir()]) == 2
+    )
     assert {each.name for each in (tmp_path / "workers").iterdir()} <= {"cache", "hub", "pool.log"}
 
 
@@ -42,12 +44,12 @@ def test_cgs_gives_the_direct_runners_summaries(tmp_path, checkpoint):
 
 def test_a_workers_error_is_shown_as_its_cause(tmp_path):
     (tmp_path / "store").mkdir()
-    (tmp_path / "store/sentences").write_text("a file where workers need a folder")
+    (tmp_path / "store/cache").write_text("a file where workers need a folder")
     done = on_flink(tmp_path, "annotate", SAMPLE, "--output=out", "--store=store")
     assert done.returncode == 1
     *progress, error = done.stderr.splitlines()
     assert all(line.startswith("Reading the articles") for line in progress), progress
-    assert error.startswith(f"chronoglot: error: Cannot write {tmp_path}/store/sentences/")
+    assert error.startswith(f"chronoglot: error: Cannot write {tmp_path}/store/cache/split/")
     assert error.endswith(": Not a directory")
     assert not (tmp_path / "out/run.json").exists()
 
