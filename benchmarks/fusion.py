@@ -29,7 +29,7 @@ ABLATIONS = {
     "the second look at days": ("second_look",),
     "support from other articles": ("support",),
     "closeness to the story": ("on_story",),
-    "the day's shared words": ("shared_words", "common_words"),
+    "the day's shared words": ("common_words",),
     "signs of a chronology": ("listed", "chronicle"),
     "the reader's own language": ("own_language",),
 }

@@ -28,20 +28,13 @@ def compare_words(candidates: Sequence[Candidate], weights: Features) -> list[Ca
     compared = []
     for language, group in sorted(by_language.items()):
         bags = [_unit(dict.fromkeys(terms(each.text, language), 1.0)) for each in group]
-        dated: Counter[str] = Counter()
-        undated: Counter[str] = Counter()
-        for candidate, bag in zip(group, bags, strict=True):
-            (dated if candidate.days else undated).update(bag)
-        total = dated + undated
+        total: Counter[str] = Counter()
+        for bag in bags:
+            total.update(bag)
         size = math.hypot(*total.values()) or 1.0
-        # Words used both where the day is named and in that day's leads tell its main event.
-        shared = _unit({term: math.sqrt(dated[term] * undated[term]) for term in total})
         for candidate, bag in zip(group, bags, strict=True):
-            features = {
-                "common_words": sum(x * (total[term] - x) for term, x in bag.items()) / size,
-                "shared_words": sum(x * shared[term] for term, x in bag.items()),
-            }
-            compared.append(with_features(candidate, features, weights))
+            common = sum(x * (total[term] - x) for term, x in bag.items()) / size
+            compared.append(with_features(candidate, {"common_words": common}, weights))
     return compared
 
 
