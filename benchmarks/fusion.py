@@ -8,7 +8,7 @@ that each fold can have its coefficients. The store keeps embeddings and transla
 
 import argparse
 import statistics
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -16,23 +16,25 @@ from pathlib import Path
 from fusion_fitting import fit
 from fusion_trials import Trial, load_trials
 
+from chronoglot.model.events.votes import in_articles
 from chronoglot.model.events.weights import Weights
 from chronoglot.model.metrics.timelines import average_scores
+from chronoglot.pipelines.evaluation.datasets import load_dataset
 from chronoglot.schemas.scores import Scores
 
 # Timeline17 and ML-Crisis cover three of the same stories, which must be left out together.
 SAME_STORY = {"egyptianprotest": "egypt", "libyawar": "libya", "syriancrisis": "syria"}
 
 ABLATIONS = {
-    "references from days later": ("recalled",),
-    "publication volume": ("published",),
-    "the second look at days": ("second_look",),
-    "support from other articles": ("support",),
-    "closeness to the story": ("on_story",),
-    "the day's shared words": ("common_words",),
-    "signs of a chronology": ("listed", "chronicle"),
-    "the reader's own language": ("own_language",),
+    "later recall": ("recalled", "remembered", "listed"),
+    "changes of state": ("turning", "breaking", "turn"),
+    "naming the subject": ("named", "names_subject"),
+    "peaks in quiet spells": ("alone",),
+    "announcements": ("announced",),
+    "breadth of coverage": ("languages", "carried", "support"),
+    "likeness to editors' lines": ("eventful",),
 }
+LANDMARK_REFERENCES = 3
 
 
 def story(trial: Trial) -> str:
@@ -44,8 +46,6 @@ def without(weights: Weights, dropped: Sequence[str]) -> Weights:
         table: {name: value for name, value in values.items() if name not in dropped}
         for table, values in asdict(weights).items()
     }
-    if "second_look" in dropped:
-        tables["second_look"] = {"votes": 1.0}
     return Weights(**tables)
 
 
@@ -62,6 +62,29 @@ def report(label: str, trials: Sequence[Trial], weights_for: Callable[[Trial], W
     rows = {"ML-Crisis": list(map(statistics.fmean, zip(*languages, strict=True))), **rows}
     cells = (f"{group} {' / '.join(f'{x:.3f}' for x in row)}" for group, row in rows.items())
     print(f"{label}: {' | '.join(cells)}".replace(" 0.", " ."), flush=True)
+
+
+def report_landmarks(
+    data: Path, trials: Sequence[Trial], weights_for: Callable[[Trial], Weights]
+) -> None:
+    """Days that at least three of a crisis's four references have."""
+    tasks, total = load_dataset(data / "ml-crisis"), Counter[str]()
+    for trial in (each for each in trials if each.group == "es"):
+        votes = Counter(
+            d for task in tasks if task.topic == trial.task.topic for d in task.reference
+        )
+        landmarks = {day for day, n in votes.items() if n >= LANDMARK_REFERENCES}
+        named = {day for day, each in in_articles(trial.topic.tallies).items() if each["mentioned"]}
+        days = trial.own_days(weights_for(trial))
+        row = {
+            "landmarks": landmarks,
+            "mentioned": landmarks & named,
+            "found": landmarks & days,
+            "days": days,
+        }
+        total.update(counts := {name: len(each) for name, each in row.items()})
+        print(trial.task.topic, counts)
+    print("all", dict(total), flush=True)
 
 
 def write_weights(weights: Weights, path: Path) -> None:
@@ -86,6 +109,7 @@ def main() -> None:
         for held_out in {name for name, _ in examples}
     }
     report("fusion", trials, lambda trial: folds[story(trial)])
+    report_landmarks(args.data, trials, lambda trial: folds[story(trial)])
     for label, dropped in ABLATIONS.items() if args.ablate else ():
         ablated = {name: without(weights, dropped) for name, weights in folds.items()}
         report(f"without {label}", trials, lambda trial, by=ablated: by[story(trial)])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
+from scipy.optimize import brentq, minimize
 from scipy.special import expit
 
 from chronoglot.model.events.weights import Features, Weights, weigh
@@ -15,15 +15,13 @@ from chronoglot.model.events.weights import Features, Weights, weigh
 Floats = NDArray[np.float64]
 Labelled = list[tuple[Features, float]]
 
-_PAIRS = 1000
-_LEAST = 0.05
-_DAY_PENALTY = 0.01
-_SECOND_LOOK_PENALTY = 0.002
+_DAY_PENALTY, _SECOND_LOOK_PENALTY = 0.02, 0.02
 _SENTENCE_PENALTY = 0.1
 # Some references were copied from a page that is among the articles. Finding it teaches nothing.
 _VERBATIM = 0.7
 # Set for readers and not fitted: ROUGE does not mind a sentence that strays or needs context.
 _SET = {"irrelevance": -0.15, "long": -0.15, "headline": -0.1, "fresh_lead": 0.08, "detail": -0.1}
+_SET |= {"reaction": -0.04, "dated_by": 0.0, "carried": 0.05, "on_subject": 0.05}
 
 
 @dataclass(frozen=True)
@@ -31,6 +29,7 @@ class Examples:
     """What one reference timeline teaches."""
 
     topic: str
+    length: int
     days: Labelled
     """Each day's votes, and whether the reference has the day."""
     sentences: list[Labelled]
@@ -42,13 +41,14 @@ class Examples:
 def fit(examples: Sequence[Examples]) -> Weights:
     references = Counter(each.topic for each in examples)
     shares = [1 / math.sqrt(references[each.topic]) for each in examples]
-    days = _rank_pairs([each.days for each in examples], shares, _DAY_PENALTY)
+    lengths = [each.length for each in examples]
+    days = _fit_cut([each.days for each in examples], lengths, shares, _DAY_PENALTY)
     sentences = _regress([each.sentences for each in examples], shares)
     looks = [
         [({**rest, "votes": weigh(votes, days)}, label) for votes, rest, label in each.contenders]
         for each in examples
     ]
-    return Weights(days, sentences, _rank_pairs(looks, shares, _SECOND_LOOK_PENALTY))
+    return Weights(days, sentences, _fit_cut(looks, lengths, shares, _SECOND_LOOK_PENALTY))
 
 
 def _matrix(rows: Labelled, names: Sequence[str]) -> tuple[Floats, Floats]:
@@ -56,27 +56,36 @@ def _matrix(rows: Labelled, names: Sequence[str]) -> tuple[Floats, Floats]:
     return values, np.array([label for _, label in rows])
 
 
-def _rank_pairs(groups: Sequence[Labelled], shares: Sequence[float], penalty: float) -> Features:
-    """Logistic regression on a reference day against another. Every feature counts in favour."""
-    names, random = list(groups[0][0][0]), np.random.default_rng(0)
-    differences, importance = [], []
-    for rows, share in zip(groups, shares, strict=True):
-        values, labels = _matrix(rows, names)
-        if 0 < labels.sum() < len(labels):
-            right, wrong = (random.choice(np.flatnonzero(labels == x), _PAIRS) for x in (1, 0))
-            differences.append(values[right] - values[wrong])
-            importance += [share] * _PAIRS
-    pairs, weight = np.concatenate(differences), np.array(importance) / sum(importance)
-    scale = pairs.std(axis=0)
-    pairs /= scale
+def _fit_cut(
+    groups: Sequence[Labelled], lengths: Sequence[int], shares: Sequence[float], penalty: float
+) -> Features:
+    """Raises the share of reference days above each timeline's cut, which is made soft.
+
+    Every feature counts in favour. A loss over all pairs would mostly order days far below the cut.
+    """
+    names = list(groups[0][0][0])
+    tasks = [
+        (*_matrix(rows, names), length, share / sum(shares))
+        for rows, length, share in zip(groups, lengths, shares, strict=True)
+        if len(rows) > length
+    ]
 
     def loss(w: Floats) -> tuple[float, Floats]:
-        margins = pairs @ w
-        value = weight @ np.logaddexp(0, -margins) + penalty * w @ w
-        return value, 2 * penalty * w - pairs.T @ (weight * expit(-margins))
+        value, slope = penalty * w @ w, 2 * penalty * w
+        for values, labels, length, share in tasks:
+            scores = 2 * values @ w
+            ends = scores.min() - 20, scores.max() + 20
+            cut = brentq(lambda c, s=scores, k=length: expit(s - c).sum() - k, *ends)
+            taken = expit(scores - cut)
+            spread = taken * (1 - taken)
+            value -= share * taken @ labels / length
+            slope -= (
+                share * 2 * (spread * labels) @ (values - spread @ values / spread.sum()) / length
+            )
+        return value, slope
 
-    best = minimize(loss, np.zeros(len(names)), jac=True, bounds=[(_LEAST, None)] * len(names))
-    return dict(zip(names, (best.x / scale).tolist(), strict=True))
+    best = minimize(loss, np.full(len(names), 0.2), jac=True, bounds=[(0, None)] * len(names))
+    return dict(zip(names, best.x.tolist(), strict=True))
 
 
 def _regress(groups: Sequence[list[Labelled]], shares: Sequence[float]) -> Features:

@@ -12,12 +12,18 @@ from pathlib import Path
 from fusion_fitting import Examples
 
 from chronoglot.model.dates.tagging import tag_dates
+from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER
 from chronoglot.model.embedding.vectors import Embed, embed_sentences
 from chronoglot.model.events import excerpts, subject, votes
 from chronoglot.model.events.candidates import find_candidates, merit
+from chronoglot.model.events.clustering import cluster_events
 from chronoglot.model.events.composing import compose, rate_days
 from chronoglot.model.events.relevance import keep_relevant
-from chronoglot.model.events.shortlist import MOST_CANDIDATES, compare_words, shortlist
+from chronoglot.model.events.shortlist import (
+    MOST_CANDIDATES,
+    best_of_each_language,
+    narrow,
+)
 from chronoglot.model.events.weights import Weights, shipped_weights
 from chronoglot.model.metrics.timelines import score_timeline
 from chronoglot.model.metrics.tokenizers import classic_tokens
@@ -30,9 +36,10 @@ from chronoglot.pipelines.evaluation.datasets import Task, load_dataset
 from chronoglot.pipelines.evaluation.grid import request_for
 from chronoglot.pipelines.runtime.models import choose_models
 from chronoglot.schemas.articles import Article, Document
-from chronoglot.schemas.candidates import Candidate, DayPool, DaySummary, best_distinct
+from chronoglot.schemas.candidates import Candidate, DayPool, DaySummary
 from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.schemas.scores import Scores
+from chronoglot.schemas.settings import TimelineRequest
 from chronoglot.transforms.cache.embeddings import load_embed
 from chronoglot.transforms.cache.translations import load_renderer
 from chronoglot.transforms.io.readers.planning import read_articles
@@ -45,10 +52,11 @@ class Topic:
 
     def __init__(self, documents: Sequence[Document]) -> None:
         self._documents = documents
-        self.tallies: dict[dt.date, list[int]] = {}
-        for day, cast in itertools.chain(*(votes.cast_votes(each).items() for each in documents)):
-            earlier = self.tallies.get(day, [0] * len(cast))
-            self.tallies[day] = [a + b for a, b in zip(earlier, cast, strict=True)]
+        self.tallies: dict[tuple[dt.date, str], list[int]] = {}
+        for document in documents:
+            for day, cast in votes.cast_votes(document).items():
+                earlier = self.tallies.get(key := (day, document.language), [0] * len(cast))
+                self.tallies[key] = [a + b for a, b in zip(earlier, cast, strict=True)]
         self._offered: dict[dt.date, list[Candidate]] = {}
 
     def offered(self, days: set[dt.date]) -> dict[dt.date, list[Candidate]]:
@@ -68,20 +76,35 @@ class Trial:
     embed: Embed
     renderer: Renderer
 
-    def pools(self, weights: Weights) -> list[DayPool]:
-        request, tallies = request_for(self.task, "fusion"), self.topic.tallies
+    def pools(self, weights: Weights, request: TimelineRequest | None = None) -> list[DayPool]:
+        request, tallies = request or request_for(self.task, "fusion"), self.topic.tallies
         scores = votes.score_days(tallies, weights.days)
-        days = choose_days(request, self.task.topic, scores, votes.attention(tallies), spares=True)
+        days = choose_days(
+            request,
+            self.task.topic,
+            scores,
+            votes.attention(tallies),
+            True,
+            votes.article_count(tallies),
+        )
         offered, pools = self.topic.offered({day.date for day in days}), []
         for day in days:
             rated = [
                 replace(each, merit=merit(each.features, each.doubt, weights.sentences))
+                if each.features
+                else each
                 for each in offered[day.date]
             ]
-            compared = compare_words(best_distinct(rated, MOST_CANDIDATES), weights.sentences)
-            best = shortlist(compared, request, _any_language, weights.sentences)
-            pools.append(DayPool(topic=day.topic, date=day.date, candidates=best, chosen_by=(day,)))
-        return embed_sentences(pools, self.embed)
+            best = tuple(best_of_each_language(rated, MOST_CANDIDATES))
+            pool = DayPool(topic=day.topic, date=day.date, candidates=best, chosen_by=(day,))
+            pools += narrow(pool, _any_language, weights.sentences)
+        embedded = embed_sentences(pools, self.embed)
+        return [cluster_events(pool, DEFAULT_EMBEDDER, weights.sentences) for pool in embedded]
+
+    def own_days(self, weights: Weights) -> set[dt.date]:
+        """What the method chooses when it is told no length and no window."""
+        pools = self.pools(weights, TimelineRequest(target="en"))
+        return {draft.day.date for draft in compose(pools, _any_language, weights)}
 
     def summaries(self, weights: Weights) -> list[DaySummary]:
         drafts = compose(self.pools(weights), _any_language, weights)
@@ -115,6 +138,7 @@ class Trial:
         ]
         return Examples(
             task.topic,
+            task.dates,
             [(features[day], float(day in task.reference)) for day in days],
             [rows for rows in sentences if len(rows) > 2],
             [
@@ -124,7 +148,7 @@ class Trial:
         )
 
 
-def _any_language(_: str) -> bool:
+def _any_language(_: str, target: str = "") -> bool:
     return True
 
 
@@ -188,6 +212,6 @@ def _excerpts(task: Task, embed: Embed) -> list[Document]:
         own = sorted(
             (each for each in discounted if each.language == language), key=lambda d: d.digest
         )
-        words = subject.subject_words(map(subject.opening, own[: subject.SAMPLED_LEADS]), language)
+        words = subject.find_subject(map(subject.opening, own[: subject.SAMPLED_LEADS]), language)
         weighed += [subject.weigh_by_subject(each, words) for each in own]
     return weighed

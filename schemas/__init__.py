@@ -11,6 +11,7 @@ __all__ = [
     "Coverage",
     "Document",
     "Entry",
+    "Event",
     "InputError",
     "LeftOut",
     "Mention",
@@ -31,7 +32,14 @@ if TYPE_CHECKING:
     from chronoglot.schemas.settings import Models, TimelineRequest
     from chronoglot.schemas.summaries import ArticleSummary
     from chronoglot.schemas.timeline_json import read_timeline
-    from chronoglot.schemas.timelines import Coverage, Entry, Source, Timeline, TimelineSentence
+    from chronoglot.schemas.timelines import (
+        Coverage,
+        Entry,
+        Event,
+        Source,
+        Timeline,
+        TimelineSentence,
+    )
 else:
     __getattr__, __dir__ = lazy_names(
         __name__,
@@ -42,6 +50,7 @@ else:
             "Coverage": "timelines",
             "Document": "articles",
             "Entry": "timelines",
+            "Event": "timelines",
             "InputError": "errors",
             "LeftOut": "articles",
             "Mention": "articles",

@@ -67,8 +67,9 @@ def _column(hint: Any) -> _Column:
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
     if origin is typing.Literal:
         return _column(type(arguments[0]))
-    if origin is types.UnionType and arguments[0] in _PLAIN_TYPES:
-        return _column(arguments[0])
+    if origin is types.UnionType:
+        column = _column(arguments[0])
+        return column if arguments[0] in _PLAIN_TYPES else _optional_column(column)
     if origin is tuple and arguments[1:] == (...,):
         return _list_column(_column(arguments[0]))
     if origin is Mapping:
@@ -84,6 +85,19 @@ def _column(hint: Any) -> _Column:
         raise TypeError(f"{hint} has no Arrow type")
     plain = _PLAIN_TYPES[hint]
     return _Column(plain, lambda values: pa.array(values, plain), lambda array: array.to_pylist())
+
+
+def _optional_column(item: _Column) -> _Column:
+    def pack(values: list[Any]) -> pa.Array:
+        place = itertools.count()
+        places = pa.array([None if each is None else next(place) for each in values], pa.int64())
+        return item.pack([each for each in values if each is not None]).take(places)
+
+    def unpack(array: pa.Array) -> list[Any]:
+        present = iter(item.unpack(array.drop_null()))
+        return [next(present) if valid else None for valid in array.is_valid().to_pylist()]
+
+    return _Column(item.type, pack, unpack)
 
 
 def _list_column(item: _Column) -> _Column:

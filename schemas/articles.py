@@ -25,6 +25,7 @@ class Article:
     file: str = ""
     position: str = ""
     """Where in `file` the record stands, such as "line 12"."""
+    outlet: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,10 +60,13 @@ class Sentence:
     """What `text` was translated from, in a translated document."""
     weight: float = 1.0
     """How much it counts: less if it is off the query, or one of many copies."""
+    names_subject: bool = False
+    """Whether it names the people or places that its story is about."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Runners pickle millions of these, and a dataclass's own way is four times slower.
-        return Sentence, (self.text, self.flaw, self.mentions, self.original, self.weight)
+        values = (self.text, self.flaw, self.mentions, self.original, self.weight)
+        return Sentence, (*values, self.names_subject)
 
     @property
     def days(self) -> tuple[dt.date, ...]:
@@ -85,6 +89,7 @@ class Document:
     """A hash of all that the sentences were made from: text, title, date and given language."""
     translated_from: str = ""
     translator: str = ""
+    outlet: str = ""
 
 
 @dataclass(frozen=True, slots=True)

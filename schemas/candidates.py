@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from chronoglot.schemas.articles import Document, sentence_id
 from chronoglot.schemas.settings import TimelineRequest
-from chronoglot.schemas.timelines import TimelineSentence
+from chronoglot.schemas.timelines import Event, Source, TimelineSentence
 
 SPARES = 4
 """Candidates drafted beyond those asked for, since translations can fail."""
@@ -35,6 +35,9 @@ class Candidate:
     """Why it would not stand alone; empty if it would."""
     vector: bytes = b""
     """Its embedding, as float32."""
+    headline: str = ""
+    outlet: str = ""
+    event: Event | None = None
 
     @classmethod
     def of(cls, document: Document, index: int, position: int, merit: float = 0.0) -> "Candidate":
@@ -51,11 +54,18 @@ class Candidate:
             translated_from=document.translated_from,
             translator=document.translator,
             merit=merit,
+            headline=document.title,
+            outlet=document.outlet,
         )
 
     @property
     def id(self) -> str:
         return sentence_id(self.article_id, self.original or self.text)
+
+    @property
+    def source(self) -> Source:
+        language = self.translated_from or self.language
+        return Source(self.article_id, language, self.published, self.url, self.outlet)
 
     def precedence(self) -> tuple[object, ...]:
         """A total order, best first, that does not depend on the order of the input."""
@@ -72,6 +82,9 @@ class Candidate:
             url=self.url,
             translator=translator or self.translator,
             warning=warning,
+            headline=self.headline,
+            outlet=self.outlet,
+            event=self.event,
         )
 
 
@@ -108,6 +121,8 @@ class DayPool:
     date: dt.date
     candidates: tuple[Candidate, ...]
     chosen_by: tuple[ChosenDay, ...] = ()
+    others: tuple[Candidate, ...] = ()
+    """Sentences that are not embedded or shown, but count toward an event's articles."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -10,7 +10,7 @@ from chronoglot.schemas.languages import normalize_language
 
 DateOrder = Literal["day-first", "month-first"]
 
-FIELDS = ("id", "date", "language", "title", "text", "url", "topic")
+FIELDS = ("id", "date", "language", "title", "text", "url", "topic", "outlet")
 
 
 @dataclass(frozen=True, kw_only=True)

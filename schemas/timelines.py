@@ -10,12 +10,27 @@ from chronoglot.schemas.articles import sentence_id
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """An article that a generated sentence draws on."""
+    """An article that reports an event, or that a generated sentence draws on."""
 
     article_id: str
     language: str
     published: dt.date | None
     url: str = ""
+    outlet: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """One thing that happened."""
+
+    id: str
+    articles: Mapping[str, int]
+    """How many articles report it, by language. A language with none is absent."""
+    first: Source
+    """The earliest of them."""
+
+    def __hash__(self) -> int:
+        return hash(self.id)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,6 +50,10 @@ class TimelineSentence:
     sources: tuple[Source, ...] = ()
     warning: str = ""
     """Empty, or why the reader should not rely on `text`. Untranslated, `text` is `original`."""
+    headline: str = ""
+    outlet: str = ""
+    event: Event | None = None
+    """None only in a timeline that the first release saved."""
 
     @property
     def id(self) -> str:
@@ -53,6 +72,8 @@ class Entry:
     """Runners-up, which the page shows on demand."""
     articles: Mapping[str, int] = field(default_factory=dict)
     """Per language, how many articles were published on this day or mention it."""
+    major: bool = False
+    """Whether it is one of the few days that tell the story in brief."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,19 +5,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from chronoglot.model.embedding.vectors import vectors_of
 from chronoglot.model.events.entries import order_entry, untold
+from chronoglot.model.events.settling import NEIGHBOURING_DAYS, settle_days
 from chronoglot.model.events.shortlist import with_features
 from chronoglot.model.events.weights import Features, Weights, weigh
 from chronoglot.schemas.candidates import Candidate, ChosenDay, DayDraft, DayPool
 
-# Cosines of the default embedder: from "on one subject" to "says the same".
-_RELATED, _RETOLD = 0.5, 0.75
-_NEIGHBOURING_DAYS = 3
 # A sentence this much less close to the story than its days usually are is from another story.
 _ASTRAY = 0.5
+_BEST = 3
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ class Contender:
 def compose(
     pools: Iterable[DayPool], can_show: Callable[[str], bool], weights: Weights
 ) -> list[DayDraft]:
-    """`pools` are the embedded shortlists of one timeline's days, spares included."""
+    """`pools` are the clustered shortlists of one timeline's days, spares included."""
     contenders = rate_days(pools, can_show, weights.sentences)
     if not contenders:
         return []
@@ -56,7 +54,7 @@ def compose(
         nearby = [
             said
             for day, said in told
-            if abs((day.date - each.day.date).days) <= _NEIGHBOURING_DAYS or said.text in texts
+            if abs((day.date - each.day.date).days) <= NEIGHBOURING_DAYS or said.text in texts
         ]
         if left := untold(each.candidates, nearby):
             first, *others = order_entry(left, request.sentences)
@@ -68,8 +66,8 @@ def compose(
 def rate_days(
     pools: Iterable[DayPool], can_show: Callable[[str], bool], weights: Features
 ) -> list[Contender]:
-    """Add what the vectors say: who else reports the same, and whether it is part of the story."""
-    days = sorted((pool for pool in pools if pool.candidates), key=lambda pool: pool.date)
+    """Add what the vectors say: the day of each event, and whether it is part of the story."""
+    days = [pool for pool in settle_days(sorted(pools, key=lambda p: p.date)) if pool.candidates]
     if not days:
         return []
     matrices = [vectors_of(pool.candidates) for pool in days]
@@ -78,28 +76,25 @@ def rate_days(
     astray = _ASTRAY * float(np.median([(each @ story).max() for each in matrices]))
     contenders = []
     for pool, vectors in zip(days, matrices, strict=True):
-        sources = np.array([f"{each.language} {each.article_id}" for each in pool.candidates])
-        agreement = _ramp(vectors @ vectors.T, _RELATED, _RETOLD) * (sources[:, None] != sources)
-        support, on_story = np.log1p(agreement.sum(axis=1)), vectors @ story
+        on_story = vectors @ story
         rated = [
-            with_features(each, {"support": _rounded(s), "on_story": _rounded(o)}, weights)
-            for each, s, o in zip(pool.candidates, support, on_story, strict=True)
+            with_features(each, {"on_story": _rounded(closeness)}, weights)
+            for each, closeness in zip(pool.candidates, on_story, strict=True)
         ]
         rated.sort(key=Candidate.precedence)
         shown = [each for each in rated if can_show(each.language)] or rated
         near = [each for each in shown if each.features["on_story"] >= astray]
         shown = near or [replace(each, doubt=each.doubt or "another story") for each in shown]
         features = {"votes": pool.chosen_by[0].score, "on_story": _rounded(on_story.max())}
+        features |= {
+            name: max(c.features[name] for c in shown[:_BEST]) for name in ("carried", "eventful")
+        }
         contenders.append(Contender(pool.chosen_by[0], tuple(shown), features))
     return contenders
 
 
 def _is_doubtful(contender: Contender) -> bool:
     return bool(contender.candidates[0].doubt)
-
-
-def _ramp(values: NDArray[np.floating], low: float, high: float) -> NDArray[np.floating]:
-    return np.clip((values - low) / (high - low), 0, 1)
 
 
 def _rounded(value: float) -> float:

@@ -66,7 +66,7 @@ def _adds_nothing(candidate: Candidate, first: Candidate, likeness: float) -> st
     continues = (
         candidate.article_id == first.article_id and 0 < candidate.position - first.position <= 2
     )
-    if likeness >= SAME_EVENT and not continues:
+    if (likeness >= SAME_EVENT or candidate.event == first.event is not None) and not continues:
         return "retold"
     if candidate.features["detail"] and not continues:
         return "detail"

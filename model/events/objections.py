@@ -4,13 +4,14 @@ import datetime as dt
 import re
 
 from chronoglot.model.dates import main_tense, month_names
+from chronoglot.model.events.wording import is_cited
 from chronoglot.model.text.phrases import phrases
 from chronoglot.model.text.standalone import contains, is_foreign
 from chronoglot.model.text.words import length_in_words, words
 from chronoglot.schemas.articles import Mention, Sentence
 
 ANOTHER_DAY = "another day"
-BEARABLE = ("", "back reference", "quotation", "aside", "comment", "stamp", "run-on", ANOTHER_DAY)
+BEARABLE = ("", "back reference", "quotation", "aside", "comment", "run-on", ANOTHER_DAY)
 """A day with nothing better may still be told by these, but never by a forecast or a banner."""
 
 FRESH_DAYS = 2
@@ -31,6 +32,8 @@ def doubt(sentence: Sentence, language: str, day: dt.date, age: int, listed: boo
     mention = next((each for each in sentence.mentions if each.day == day), None)
     if mention is None:
         return _undated_doubt(text, language, day, age, listed)
+    if is_cited(text, mention, language):
+        return "citation"
     if age <= FRESH_DAYS and _is_stamp(text, mention, language):
         return "stamp"
     if _is_backdrop(sentence, mention, language, age):

@@ -29,19 +29,23 @@ def lead_text(document: Document) -> str:
 def names_query(document: Document, query: str) -> bool:
     """Whether the lead has the query's own words, in which case its meaning need not be asked."""
     lead = " ".join([document.title, *(each.text for each in document.sentences[:LEAD])])
-    return _share(_keys(lead), query) == 1
+    return _share(word_starts(lead), query) == 1
 
 
 def weigh_by_query(document: Document, query: str, cosine: float) -> Document:
     """Weigh each sentence by the query. `cosine` is between the query and the lead."""
-    shares = [_share(_keys(sentence.text), query) for sentence in document.sentences]
+    shares = [_share(word_starts(sentence.text), query) for sentence in document.sentences]
     meaning = min(1.0, max(0.0, (cosine - _UNRELATED) / (_RELATED - _UNRELATED)))
-    in_lead = max([_share(_keys(document.title), query), *shares[:LEAD]])
+    in_lead = max([_share(word_starts(document.title), query), *shares[:LEAD]])
     whole = max(meaning, in_lead, _IN_THE_BODY * max(shares, default=0))
     # An article in another language may spell the query's words in its own way.
     rest = whole * _WITHOUT_THE_WORDS if any(shares) else whole
     weighed = (
-        replace(sentence, weight=round(sentence.weight * max(rest, min(whole + 0.5, share)), 2))
+        replace(
+            sentence,
+            weight=round(sentence.weight * max(rest, min(whole + 0.5, share)), 2),
+            names_subject=share == 1,
+        )
         for sentence, share in zip(document.sentences, shares, strict=True)
     )
     return replace(document, sentences=tuple(weighed))
@@ -64,14 +68,14 @@ def _query_keys(query: str) -> frozenset[str]:
     kept = [
         word for word in query.split() if (word.istitle() and len(word) > 3) or _is_content(word)
     ]
-    return frozenset(_keys(" ".join(kept) or query))
+    return frozenset(word_starts(" ".join(kept) or query))
 
 
 def _is_content(word: str) -> bool:
     return len(word) > 4 or all(terms(word, language) for language in _QUERY_LANGUAGES)
 
 
-def _keys(text: str) -> set[str]:
+def word_starts(text: str) -> set[str]:
     """The starts of words without their accents, which survive inflection and many borders."""
     if not text.isascii():
         letters = unicodedata.normalize("NFKD", text)

@@ -29,7 +29,7 @@ def places(document: Document, published: dt.date) -> Iterator[Place]:
     """One for each usable sentence."""
     heads = [heads_an_item(sentence) for sentence in document.sentences]
     is_chronology = sum(heads) >= _CHRONOLOGY_ITEMS
-    news_day = _news_day(document, published)
+    news_day = news_day_of(document, published)
     item_days: tuple[dt.date, ...] = ()
     position = left_in_item = item_start = 0
     for index, sentence in enumerate(document.sentences):
@@ -47,7 +47,7 @@ def places(document: Document, published: dt.date) -> Iterator[Place]:
             position += 1
 
 
-def _news_day(document: Document, published: dt.date) -> dt.date:
+def news_day_of(document: Document, published: dt.date) -> dt.date:
     """The day that the article is about: a morning paper's is the day before its own."""
     lead = [sentence for sentence in document.sentences if not sentence.flaw][:LEAD]
     named = (m.day for sentence in lead for m in sentence.mentions if m.kind != "range")

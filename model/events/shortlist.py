@@ -1,18 +1,26 @@
 """Narrowing a day's candidates by their words, so that only a few need embedding."""
 
+import functools
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from chronoglot.model.events.objections import BEARABLE
+from chronoglot.model.events.relevance import word_starts
+from chronoglot.model.events.versions import PROFILE
 from chronoglot.model.events.weights import Features, weigh
 from chronoglot.model.text.words import terms
-from chronoglot.schemas.candidates import Candidate
+from chronoglot.schemas.candidates import Candidate, DayPool, best_distinct
 from chronoglot.schemas.settings import FUSION, TimelineRequest
 
 MOST_CANDIDATES = 150
-_BEYOND_THE_ENTRY = 10
+"""For each day and language."""
+_BEYOND_THE_ENTRY = 8
+_WITNESSES, _IN_THE_READERS_LANGUAGE = 4, 10
 _FOR_OTHER_SUMMARIZERS = 60
+WITNESS = "witness"
+"""The doubt on a sentence that is there only to show who else reports an event."""
 
 
 def with_features(candidate: Candidate, features: Features, weights: Features) -> Candidate:
@@ -36,6 +44,73 @@ def compare_words(candidates: Sequence[Candidate], weights: Features) -> list[Ca
             common = sum(x * (total[term] - x) for term, x in bag.items()) / size
             compared.append(with_features(candidate, {"common_words": common}, weights))
     return compared
+
+
+def best_of_each_language(candidates: Iterable[Candidate], most: int) -> list[Candidate]:
+    """Copies in other articles stay, since each of those reports the event."""
+    taken: Counter[str] = Counter()
+    kept = []
+    for each in sorted(candidates, key=Candidate.precedence):
+        taken[each.language] += 1
+        kept += [each] * (taken[each.language] <= most)
+    return kept
+
+
+def narrow(pool: DayPool, can_show: Callable[..., bool], weights: Features) -> Iterator[DayPool]:
+    """For each timeline that chose the day, a pool that is small enough to embed."""
+    bearable = (each for each in pool.candidates if each.doubt in BEARABLE)
+    compared = compare_words(best_distinct(bearable, len(pool.candidates)), weights)
+    profiles = [each for each in pool.candidates if each.doubt == PROFILE]
+    for day in pool.chosen_by:
+        target = day.request.target
+        best = shortlist(compared, day.request, functools.partial(can_show, target=target), weights)
+        listed = {(each.article_id, each.text) for each in best}
+        rest = [
+            each
+            for each in pool.candidates
+            if (each.article_id, each.text) not in listed and each.doubt != PROFILE
+        ]
+        witnesses, others = (
+            _witnesses(best, rest, target)
+            if best and day.request.summarizer == FUSION
+            else ([], [])
+        )
+        yield replace(
+            pool, candidates=(*best, *witnesses), others=(*others, *profiles), chosen_by=(day,)
+        )
+
+
+def _witnesses(
+    best: Sequence[Candidate], rest: Sequence[Candidate], target: str
+) -> tuple[list[Candidate], list[Candidate]]:
+    """In each language, those most likely to say what the best do, and then the others.
+
+    More are taken in the reader's language, since a missed one would make a false mark.
+    """
+    wanted = [word_starts(each.text) for each in best[:_BEYOND_THE_ENTRY]]
+    by_article: dict[tuple[str, str], list[tuple[float, Candidate]]] = defaultdict(list)
+    for each in rest:
+        own = word_starts(each.text)
+        shared = max(len(own & other) / (1 + len(own | other)) for other in wanted)
+        by_article[each.language, each.article_id].append((-shared, each))
+    # Every article gets a turn before any gets a second.
+    turns = sorted(
+        (turn, shared, each.precedence(), id(each), each)
+        for own in by_article.values()
+        for turn, (shared, each) in enumerate(sorted(own, key=lambda pair: pair[0]))
+    )
+    taken = Counter(each.language for each in best)
+    witnesses: list[Candidate] = []
+    others: list[Candidate] = []
+    limits = {code: n + _WITNESSES for code, n in taken.items()}
+    for *_, each in turns:
+        taken[each.language] += 1
+        most = max(
+            limits.get(each.language, _WITNESSES),
+            _IN_THE_READERS_LANGUAGE * (each.language == target),
+        )
+        (witnesses if taken[each.language] <= most else others).append(replace(each, doubt=WITNESS))
+    return witnesses, others
 
 
 def shortlist(

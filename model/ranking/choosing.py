@@ -1,6 +1,7 @@
 """From the scores of days to a timeline's days."""
 
 import datetime as dt
+import math
 from collections.abc import Iterable, Mapping
 
 from chronoglot.schemas.candidates import ChosenDay
@@ -10,7 +11,7 @@ _FEWEST, _MOST = 5, 50
 _LEAST_SPARES = 3
 # An article that is off the subject counts for less than one.
 _LEAST_ATTENTION = 1.4
-_SHARE_OF_A_PEAK = 0.2
+_SHARE_OF_A_PEAK, _SHARE_OF_ALL = 0.2, 0.01
 
 
 def choose_days(
@@ -19,21 +20,24 @@ def choose_days(
     scores: Mapping[dt.date, float],
     attention: Mapping[dt.date, float],
     spares: bool = False,
+    articles: float = math.inf,
 ) -> list[ChosenDay]:
     """The best days in the request's window, and with `spares` the next half as many."""
     ranked = sorted(filter(request.admits, scores), key=lambda day: (-scores[day], day))
-    length = request.dates or timeline_length(attention[day] for day in ranked)
+    length = request.dates or timeline_length((attention[day] for day in ranked), articles)
     return [
         ChosenDay(request=request, topic=topic, date=day, score=scores[day], length=length)
         for day in ranked[: length + spares * (length // 2 + _LEAST_SPARES)]
     ]
 
 
-def timeline_length(attention: Iterable[float]) -> int:
+def timeline_length(attention: Iterable[float], articles: float = math.inf) -> int:
     """Count the days that got two reports or more, and a fifth of what the third biggest got.
 
     The two biggest days are passed over, since one event often dwarfs the rest of its story.
+    Where three do, a hundredth of the story's `articles` is enough.
     """
     ordered = sorted(attention, reverse=True)
-    bar = max(_LEAST_ATTENTION, _SHARE_OF_A_PEAK * ordered[:3][-1]) if ordered else 0
+    peak = ordered[:3][-1] if ordered else 0
+    bar = max(_LEAST_ATTENTION, min(_SHARE_OF_A_PEAK * peak, _SHARE_OF_ALL * articles))
     return max(_FEWEST, min(_MOST, sum(each >= bar for each in ordered)))

@@ -68,6 +68,8 @@ def best_as_documents(pool: DayPool, summarizer: str, sentences: int) -> Iterato
             language=best.language,
             published=pool.date,
             url=best.url,
+            title=best.headline,
+            outlet=best.outlet,
             sentences=(Sentence(best.text),),
         )
 

@@ -3,7 +3,7 @@
 import hashlib
 import unicodedata
 
-from chronoglot.model.text.flaws import HEADLINE, find_flaw
+from chronoglot.model.text.flaws import HEADLINE, find_flaw, repaired
 from chronoglot.model.text.language import detect_language
 from chronoglot.model.text.sentences import split_sentences
 from chronoglot.schemas.articles import Article, Document, Sentence
@@ -25,8 +25,8 @@ def content_digest(article: Article) -> str:
 def clean_article(article: Article) -> Document:
     """Split an article into sentences, and mark those that cannot stand in a timeline."""
     language = article.language or detect_language(f"{article.title}\n{article.text}".strip())
-    title = " ".join(article.title.split())
-    body = split_sentences(article.text, language)
+    title = " ".join(repaired(article.title).split())
+    body = split_sentences(repaired(article.text), language)
     if title and split_sentences(title, language) == body:
         body = []
     texts = [title, *body[body[:1] == [title] :]] if title else body

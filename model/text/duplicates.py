@@ -22,6 +22,7 @@ class Copy(NamedTuple):
     language: str
     title: str
     url: str
+    outlet: str
     digest: str
     file: str
     position_length: int
@@ -31,10 +32,10 @@ class Copy(NamedTuple):
     @classmethod
     def of(cls, article: Article) -> "Copy":
         day = article.date.toordinal() if article.date else _UNDATED
-        names = (article.id, article.language, article.title, article.url, content_digest(article))
+        names = (article.id, article.language, article.title, article.url, article.outlet)
         place = (article.file, len(article.position), article.position)
         has_words = any(map(str.isalpha, itertools.chain(article.text, article.title)))
-        return cls(day, not article.url, *names, *place, has_words)
+        return cls(day, not article.url, *names, content_digest(article), *place, has_words)
 
 
 def first_copy(copies: Iterable[tuple[Copy, Kept]]) -> Iterator[Kept | LeftOut]:

@@ -17,6 +17,9 @@ _MARKUP = re.compile(r"[•·►▶›→®>=@#]\s|[|｜©{}]|<[/a-z%]|https?:|w
 _CREDIT = re.compile(r"[A-Z][A-Za-z]+ ?\\?/ ?[A-Z][A-Za-z]+[\w ]{0,20}\)?\W{0,3}$|\([LRC]\)")
 # What UTF-8 looks like once a scraper has read it as Latin-1.
 _GARBLED = re.compile("[a-z]Ã|Ã[\x80-\xbf]|â€|\ufffd")
+# Tokenizers put a space before the last byte of such a character, or drop it.
+_SPLIT_CHARACTER = re.compile("(?<=[€Ã]) (?=[™˜©“”¦])")
+_LOST_CLOSING_QUOTE = re.compile(r"â€(?=[\s.,]|$)")
 # "3 May 2011 Updated 14:59 Share ...": what follows a page's stamp is buttons, or a headline.
 _STAMPED = re.compile(r".{0,25}\b20\d\d [^\d,]{1,20}\d\d?:\d\d (?:[A-Z]{2,3}T )?[A-Z][a-z]* ")
 _OPENING_BRACKET, _CLOSING_BRACKET = re.compile("[(（]|-LRB-"), re.compile("[)）]|-RRB-")
@@ -56,3 +59,12 @@ def find_flaw(sentence: str) -> str:
     if spaced and sum(token[0].isupper() for token in tokens) > 0.8 * length:
         return "menu"
     return ""
+
+
+def repaired(text: str) -> str:
+    """The text as it was before a scraper read it in the wrong encoding."""
+    if not _GARBLED.search(text):
+        return text
+    import ftfy
+
+    return ftfy.fix_encoding(_LOST_CLOSING_QUOTE.sub("”", _SPLIT_CHARACTER.sub("", text)))

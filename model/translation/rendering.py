@@ -27,6 +27,7 @@ class Rendering:
     agreement: float = 1.0
     is_stand_in: bool = False
     """Whether a second translator made it, which is the poorer writer."""
+    may_invent: bool = False
 
     @property
     def is_untranslated(self) -> bool:
@@ -82,5 +83,7 @@ class Renderer:
         ]
         options: dict[Job, list[Rendering]] = {job: [] for job in asked}
         for (job, draft), verdict in zip(pairs, self.check(claims), strict=True):
-            options[job].append(Rendering(draft, asked[job].label, *verdict, is_stand_in))
+            options[job].append(
+                Rendering(draft, asked[job].label, *verdict, is_stand_in, may_invent(asked[job]))
+            )
         return options

@@ -13,7 +13,7 @@ from chronoglot.schemas.candidates import SPARES, Candidate, DayDraft, DaySummar
 from chronoglot.schemas.errors import ChronoglotError, InputError
 from chronoglot.schemas.models import ModelRef
 from chronoglot.schemas.settings import Models
-from chronoglot.schemas.timelines import Source, TimelineSentence
+from chronoglot.schemas.timelines import TimelineSentence
 
 if TYPE_CHECKING:
     from chronoglot.model.cgs.generation import Generator
@@ -65,6 +65,6 @@ def _line(
     originals = tuple(Passage(each.text, each.language) for each in read)
     passage = Passage(text, draft.day.request.target)
     [verdict] = renderer.check([Claim(passage, originals, whole=False, may_invent=True)])
-    sources = dict.fromkeys(Source(c.article_id, c.language, c.published, c.url) for c in read)
+    sources = dict.fromkeys(each.source for each in read)
     line = read[0].shown(text, warning=verdict.warning)
     return replace(line, generated=True, sources=tuple(sources))

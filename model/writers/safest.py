@@ -20,7 +20,7 @@ _UNTRANSLATED, _WARNED, _STAND_IN = 0.5, 0.25, 0.15
 _UNTRIED_PER_WORD = 0.002
 # From this agreement up, few translations are false. Each point under it costs as much merit.
 _SAFE, _COST_OF_DOUBT = 0.89, 2.0
-# An entry can do without a further sentence, so that one must be safer than a warning asks.
+# An entry can do without a further line, so an inventor's must be safer than a warning asks.
 _SAFE_TO_ADD = 0.86
 # A round of translation takes seconds however few its sentences.
 _TRIED_AT_ONCE = 2
@@ -79,7 +79,9 @@ class _Day:
 
     def _adds(self, candidate: Candidate, first: Candidate) -> bool:
         own = self._of(candidate)
-        is_safe = own.agreement >= _SAFE_TO_ADD and not own.is_stand_in
+        is_safe = (
+            not (own.warning or own.is_stand_in) and own.agreement >= _SAFE_TO_ADD * own.may_invent
+        )
         return not candidate.doubt and (is_safe or self._of(first).is_untranslated)
 
     def _order(self, candidates: Sequence[Candidate], most: int) -> list[Candidate]:

@@ -28,7 +28,7 @@ def add_input_flags(parser: argparse.ArgumentParser, *, positional: bool = True)
         action="append",
         metavar="FIELD=NAME[,...]",
         help="unusual column names, such as text=Story,date=Filed; "
-        "the fields are id, date, language, title, text, url and topic",
+        "the fields are id, date, language, title, text, url, topic and outlet",
     )
     group.add_argument("--encoding", metavar="NAME", help="text encoding (default: UTF-8)")
     group.add_argument(

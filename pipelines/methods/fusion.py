@@ -7,10 +7,11 @@ from chronoglot.schemas.candidates import DayDraft
 from chronoglot.schemas.settings import FUSION, GENERATIVE, TimelineRequest
 from chronoglot.transforms.base import PCollection
 from chronoglot.transforms.timeline.entries import WriteEntries
+from chronoglot.transforms.timeline.events import ClusterEvents, ComposeTimelines
 from chronoglot.transforms.timeline.excerpts import ExcerptDocuments
 from chronoglot.transforms.timeline.ranking import RankDatesWithSpares
 from chronoglot.transforms.timeline.relevance import WeighBySubject
-from chronoglot.transforms.timeline.shortlisting import ComposeTimelines, ShortlistCandidates
+from chronoglot.transforms.timeline.shortlisting import ShortlistCandidates
 from chronoglot.transforms.timeline.summarizing import SummarizeDates
 
 _WRITERS = {FUSION: "safest", GENERATIVE: "generated"}
@@ -34,8 +35,9 @@ class Fusion(Method):
                 return own | beam.Map(
                     lambda p: DayDraft(day=p.chosen_by[0], candidates=p.candidates)
                 )
-            choose = ComposeTimelines if name == FUSION else SummarizeDates
-            return own | f"Choose {name}" >> choose(self.models)
+            if name == FUSION:
+                return own | ClusterEvents(self.models) | ComposeTimelines(self.models)
+            return own | f"Choose {name}" >> SummarizeDates(self.models)
 
         return self.for_each(lambda request: request.summarizer, branch)
 

@@ -17,8 +17,8 @@ PUBLIC = {
         ReadArticles ReadRecords ScoreTimelines SelectCandidates SummarizeArticles SummarizeDates
         TagDates Translate WriteRecords WriteTimeline""",
     "schemas": """
-        Article ArticleSummary ChronoglotError Coverage Document Entry InputError LeftOut Mention
-        Models ReadOptions Sentence Source Timeline TimelineRequest TimelineSentence
+        Article ArticleSummary ChronoglotError Coverage Document Entry Event InputError LeftOut
+        Mention Models ReadOptions Sentence Source Timeline TimelineRequest TimelineSentence
         read_timeline""",
 }
 ARGUMENTS = """

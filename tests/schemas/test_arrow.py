@@ -1,5 +1,6 @@
 import dataclasses
 import datetime as dt
+import types
 import typing
 from collections.abc import Mapping
 
@@ -41,6 +42,8 @@ def values(hint):
         return _VALUES[hint]
     if dataclasses.is_dataclass(hint):
         return st.builds(hint, **{n: values(h) for n, h in typing.get_type_hints(hint).items()})
+    if isinstance(hint, types.UnionType):
+        return st.none() | values(arguments[0])
     if typing.get_origin(hint) is tuple:
         return st.lists(values(arguments[0]), max_size=2).map(tuple)
     if typing.get_origin(hint) is Mapping:

@@ -11,9 +11,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from huggingface_hub.constants import HF_HUB_CACHE
 from support.faults import unshare
 
-from chronoglot.model.embedding.embedder import prepare_embedder, resolve_embedder
+from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER, prepare_embedder, resolve_embedder
 from chronoglot.model.runtime.cache import build_once
 
 JOB_SERVER = Path(__file__).parents[2] / "build/flink/job-server.jar"
@@ -35,9 +36,12 @@ def on_flink(folder, *argv):
     if not JOB_SERVER.exists() or not all(map(shutil.which, ("java", "ip", "ss"))):
         pytest.skip("needs Java, iproute2 and the job server that .ci/flink builds")
     confined = unshare("--net", "--pid", "--kill-child", "--mount-proc")
+    cached = Path(HF_HUB_CACHE, f"models--{DEFAULT_EMBEDDER.replace('/', '--')}")
     prepare_embedder(checker := resolve_embedder())
     baked = build_once(checker, "embedders", None)
-    shutil.copytree(baked, folder.joinpath("workers/cache", *baked.parts[-3:]), dirs_exist_ok=True)
+    shutil.copytree(baked, folder.joinpath("workers/cache", *baked.parts[-3:]))
+    (folder / "workers/hub/hub").mkdir(parents=True)
+    (folder / "workers/hub/hub" / cached.name).symlink_to(cached)
     flags = [
         "--runner=FlinkRunner",
         "--flink_version=1.20",

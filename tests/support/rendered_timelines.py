@@ -2,7 +2,7 @@
 
 import datetime as dt
 
-from chronoglot.schemas.timelines import Coverage, Entry, Source, Timeline, TimelineSentence
+from chronoglot.schemas.timelines import Coverage, Entry, Event, Source, Timeline, TimelineSentence
 
 HOSTILE = (
     '=HYPERLINK("x") <script>document.title="pwned"</script><img src=x onerror=alert(1)> '
@@ -63,14 +63,16 @@ def flood(language="en"):
             articles={"en": 1, "es": 1},
         ),
     )
-    counts = [(2, "en", 2), (3, "fr", 1), (5, "es", 4), (5, "ar", 1), (9, "zh", 1), (20, "en", 1)]
+    counts = [(2, "en", 2), (3, "fr", 1), (5, "es", 4), (5, "ar", 1), (9, "zh", 1), (6, "en", 1)]
     coverage = tuple(Coverage(may(day), code, n) for day, code, n in counts)
     return Timeline(topic="orlu flood", language=language, entries=entries, coverage=coverage)
 
 
 def hostile():
     """Hostile text in every field that an article can set."""
-    bad = sentence(HOSTILE, HOSTILE + "!", "es", url="javascript:alert(1)", article_id=HOSTILE)
+    event = Event(HOSTILE, {"es": 2}, Source(HOSTILE, "es", None, "javascript:alert(1)", HOSTILE))
+    fields = {"article_id": HOSTILE, "headline": HOSTILE, "outlet": HOSTILE, "event": event}
+    bad = sentence(HOSTILE, HOSTILE + "!", "es", url="javascript:alert(1)", **fields)
     link = sentence("Linked.", url='https://example.org/"><script>x</script>)[a](b c')
     entry = Entry(date=may(2), score=1, sentences=(bad, link), more=(bad,), articles={"es": 1})
     return Timeline(

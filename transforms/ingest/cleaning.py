@@ -20,6 +20,7 @@ from chronoglot.transforms.base import PCollection, Stage, split_off
 from chronoglot.transforms.cache.cache import Cache
 from chronoglot.transforms.counters import flat_map, map_all
 from chronoglot.transforms.ingest.reading import SetAside
+from chronoglot.transforms.io.exports.safety import site_name
 from chronoglot.transforms.io.files import parquet_bytes
 
 _CHARACTERS_PER_BATCH = 2_000_000
@@ -33,7 +34,9 @@ class CleanArticles(Stage):
     store: str | os.PathLike[str] | None = None
 
     def expand(self, articles: PCollection) -> PCollection:
-        code = revisions("model.text", "model.languages", "schemas", "sentencex", "py3langid")
+        code = revisions(
+            "model.text", "model.languages", "schemas", "ftfy", "sentencex", "py3langid"
+        )
         cache = Cache.of(self.store, "split", Document, code)
         return articles | DropDuplicates(self.left_out) | beam.FlatMap(_clean_batch, cache)
 
@@ -95,4 +98,5 @@ def _clean_batch(articles: list[Article], cache: Cache) -> Iterator[Document]:
     )
     for article, document in zip(articles, cleaned, strict=True):
         name = article.id or fingerprint(article)
-        yield replace(document, id=name, topic=article.topic, url=article.url)
+        outlet = article.outlet or site_name(article.url)
+        yield replace(document, id=name, topic=article.topic, url=article.url, outlet=outlet)

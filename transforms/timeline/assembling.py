@@ -4,14 +4,15 @@ import datetime as dt
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import apache_beam as beam
 
+from chronoglot.model.events.highlights import major_days
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.candidates import DaySummary
 from chronoglot.schemas.settings import TimelineRequest
-from chronoglot.schemas.timelines import Coverage, Entry, Timeline
+from chronoglot.schemas.timelines import Coverage, Entry, Event, Source, Timeline
 from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.counters import flat_map
 from chronoglot.transforms.timeline.topic_totals import SumByTopic
@@ -58,18 +59,34 @@ def _timelines(
             coverage.append(Coverage(day, language, number))
     days = sorted(summaries, key=lambda summary: summary.day.date)
     for request in dict.fromkeys(each for each in requests if each.covers(topic)):
+        own = [each for each in days if each.day.request == request]
+        major = major_days({each.day.date: each.day.score for each in own})
         entries = tuple(
-            Entry(
-                date=each.day.date,
-                score=each.day.score,
-                sentences=each.sentences,
-                more=each.more,
-                articles=articles[each.day.date],
-            )
-            for each in days
-            if each.day.request == request
+            _entry(each, articles[each.day.date], each.day.date in major) for each in own
         )
         timeline = Timeline(
             topic=topic, language=request.target, entries=entries, coverage=tuple(coverage)
         )
         yield request, timeline
+
+
+def _entry(summary: DaySummary, articles: dict[str, int], major: bool) -> Entry:
+    """For a method that finds no events, the day is one."""
+    day, lines = summary.day, [*summary.sentences, *summary.more]
+    sources = (Source(s.article_id, s.language, s.published, s.url, s.outlet) for s in lines)
+    first = min(
+        sources, key=lambda each: (each.published or day.date, each.article_id), default=None
+    )
+    whole_day = Event(day.date.isoformat(), articles, first) if first else None
+    sentences, more = (
+        tuple(replace(each, event=each.event or whole_day) for each in some)
+        for some in (summary.sentences, summary.more)
+    )
+    return Entry(
+        date=day.date,
+        score=day.score,
+        sentences=sentences,
+        more=more,
+        articles=articles,
+        major=major,
+    )

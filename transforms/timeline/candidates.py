@@ -3,7 +3,7 @@
 import datetime as dt
 import functools
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,7 +41,7 @@ class PoolEveryDay(Stage):
         return (
             documents
             | flat_map("candidates", _by_day_and_language)
-            | beam.CombinePerKey(_KeepBest(MOST_PUBLISHED))
+            | beam.CombinePerKey(_KeepBest(MOST_PUBLISHED, best_distinct))
             | beam.MapTuple(lambda key, candidates: _pool(key[:2], candidates, ()))
         )
 
@@ -51,10 +51,11 @@ class PoolCandidates(Stage):
     """Takes (lists of `Candidate`s by topic and day, `ChosenDay`s), and keeps a day's best."""
 
     most: int
+    keep: Callable[[Iterable[Candidate], int], list[Candidate]] = best_distinct
 
     def expand(self, inputs: tuple[PCollection, PCollection]) -> PCollection:
         offered, days = inputs
-        best = offered | beam.CombinePerKey(_KeepBest(self.most))
+        best = offered | beam.CombinePerKey(_KeepBest(self.most, self.keep))
         keyed = days | beam.Map(lambda day: (_day_key(day), day))
         return (
             (best, keyed)
@@ -70,23 +71,25 @@ def chosen_keys(days: PCollection) -> Any:
 
 
 class _KeepBest(beam.CombineFn):
-    """The `most` best candidates with distinct texts, whatever order they come in."""
+    """What `keep` leaves of the candidates, whatever order they come in."""
 
-    def __init__(self, most: int) -> None:
-        self._most = most
+    def __init__(
+        self, most: int, keep: Callable[[Iterable[Candidate], int], list[Candidate]]
+    ) -> None:
+        self._most, self._keep = most, keep
 
     def create_accumulator(self) -> list[Candidate]:
         return []
 
     def add_input(self, kept: list[Candidate], offered: list[Candidate]) -> list[Candidate]:
         kept += offered
-        return self.compact(kept) if len(kept) > 2 * self._most else kept
+        return self.compact(kept) if len(kept) > 8 * self._most else kept
 
     def merge_accumulators(self, parts: Iterable[list[Candidate]]) -> list[Candidate]:
         return functools.reduce(self.add_input, parts, [])
 
     def compact(self, kept: list[Candidate]) -> list[Candidate]:
-        return best_distinct(kept, self._most)
+        return self._keep(kept, self._most)
 
     def extract_output(self, kept: list[Candidate]) -> list[Candidate]:
         return self.compact(kept)

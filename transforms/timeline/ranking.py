@@ -1,12 +1,13 @@
 """Choosing a timeline's days."""
 
 import datetime as dt
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from chronoglot.model.events.votes import attention, cast_votes, score_days
+from chronoglot.model.events.votes import article_count, attention, cast_votes, score_days
 from chronoglot.model.events.weights import shipped_weights
 from chronoglot.model.ranking import RANKERS, rank_dates
 from chronoglot.model.ranking.choosing import choose_days
@@ -18,7 +19,8 @@ from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.counters import flat_map
 from chronoglot.transforms.timeline.topic_totals import SumByTopic
 
-Edge = tuple[int, int]
+Edge = tuple[Any, int]
+"""A language or the day of publication, and the day that is spoken for."""
 
 
 @dataclass(eq=False)
@@ -55,7 +57,7 @@ class RankDatesWithSpares(RankDates):
 
 def _votes(document: Document) -> Iterator[tuple[Edge, list[int]]]:
     for day, votes in cast_votes(document).items():
-        yield (0, day.toordinal()), votes
+        yield (document.language, day.toordinal()), votes
 
 
 def _references(document: Document) -> Iterator[tuple[Edge, list[int]]]:
@@ -75,14 +77,15 @@ def _choose_days(
 ) -> Iterator[ChosenDay]:
     (topic, counted), day = evidence, dt.date.fromordinal
     if ranker == FUSION:
-        tallies = {day(target): votes for (_, target), votes in counted}
+        tallies = {(day(target), language): votes for (language, target), votes in counted}
         scores, noticed = score_days(tallies, shipped_weights().days), attention(tallies)
+        articles = article_count(tallies)
     else:
         edges = {(day(source), day(target)): counts[0] for (source, target), counts in counted}
-        days = [source for source, _ in edges]
+        days, articles = [source for source, _ in edges], math.inf
         scores, noticed = (rank_dates(name, days, edges) for name in (ranker, "in-degree"))
     for request in requests:
         if request.covers(topic):
             spares = with_spares and ranker == request.summarizer == FUSION
-            for each in choose_days(request, topic, scores, noticed, spares):
+            for each in choose_days(request, topic, scores, noticed, spares, articles):
                 yield replace(each, by_mentions=ranker == FUSION)

@@ -8,7 +8,13 @@ import apache_beam as beam
 from apache_beam.transforms import combiners
 
 from chronoglot.model.events.relevance import keep_relevant
-from chronoglot.model.events.subject import SAMPLED_LEADS, opening, subject_words, weigh_by_subject
+from chronoglot.model.events.subject import (
+    SAMPLED_LEADS,
+    Subject,
+    find_subject,
+    opening,
+    weigh_by_subject,
+)
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.settings import Models, TimelineRequest
@@ -57,15 +63,13 @@ def _openings(
 
 def _subject(
     sample: tuple[Collection, list[tuple[str, str]]],
-) -> tuple[Collection, tuple[str, ...]]:
+) -> tuple[Collection, Subject]:
     (topic, language), openings = sample
-    return (topic, language), subject_words((text for _, text in openings), language)
+    return (topic, language), find_subject((text for _, text in openings), language)
 
 
-def _weigh_by_subject(
-    document: Document, subjects: Mapping[Collection, tuple[str, ...]]
-) -> Document:
-    return weigh_by_subject(document, subjects.get((document.topic, document.language), ()))
+def _weigh_by_subject(document: Document, subjects: Mapping[Collection, Subject]) -> Document:
+    return weigh_by_subject(document, subjects.get((document.topic, document.language), Subject()))
 
 
 @dataclass(eq=False)

@@ -1,21 +1,22 @@
-"""The stages that are the default method's own."""
+"""Gathering the sentences that are about each chosen day."""
 
 import datetime as dt
-import functools
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import apache_beam as beam
 import msgspec
 
 from chronoglot.model.events.candidates import find_candidates
-from chronoglot.model.events.composing import compose
-from chronoglot.model.events.shortlist import MOST_CANDIDATES, compare_words, shortlist
+from chronoglot.model.events.shortlist import (
+    MOST_CANDIDATES,
+    best_of_each_language,
+    narrow,
+)
 from chronoglot.model.events.weights import Features, shipped_weights
 from chronoglot.model.runtime.revisions import revisions
 from chronoglot.schemas.articles import Document
-from chronoglot.schemas.candidates import Candidate, DayDraft, DayPool
+from chronoglot.schemas.candidates import Candidate
 from chronoglot.schemas.settings import Models
 from chronoglot.transforms.base import PCollection, Stage, in_batches
 from chronoglot.transforms.cache.cache import Cache
@@ -40,8 +41,10 @@ class ShortlistCandidates(Stage):
         code = revisions("model", "schemas", "babel", "regex", "stopwordsiso")
         cache = Cache.of(self.models.store, "candidates", Dated, code)
         found = flat_map("candidates", gather_candidates, chosen_keys(days), weights, cache)
-        pools = (documents | in_batches() | found, days) | PoolCandidates(MOST_CANDIDATES)
-        return pools | flat_map("candidates", shortlist_candidates, self.models, weights)
+        pools = (documents | in_batches() | found, days) | PoolCandidates(
+            MOST_CANDIDATES, best_of_each_language
+        )
+        return pools | flat_map("candidates", narrow, self.models.can_show, weights)
 
 
 def gather_candidates(
@@ -68,35 +71,8 @@ def gather_candidates(
 
 def _content(document: Document) -> str:
     """An unfit sentence is never a candidate, and a banner's weight changes with each new copy."""
-    sentences = [(s.text, s.flaw or s.weight, s.original, s.mentions) for s in document.sentences]
+    sentences = [
+        (s.text, s.flaw or s.weight, s.names_subject, s.original, s.mentions)
+        for s in document.sentences
+    ]
     return msgspec.json.encode((replace(document, sentences=()), sentences)).decode()
-
-
-def shortlist_candidates(pool: DayPool, models: Models, weights: Features) -> Iterator[DayPool]:
-    compared = compare_words(pool.candidates, weights)
-    for day in pool.chosen_by:
-        can_show = functools.partial(models.can_show, target=day.request.target)
-        best = shortlist(compared, day.request, can_show, weights)
-        yield replace(pool, candidates=best, chosen_by=(day,))
-
-
-@dataclass(eq=False)
-class ComposeTimelines(Stage):
-    """Embedded shortlists in, the `DayDraft`s of the days that make each timeline out."""
-
-    models: Models
-
-    def expand(self, pools: PCollection) -> PCollection:
-        return (
-            pools
-            | beam.Map(lambda pool: (pool.chosen_by[0].timeline_key, pool))
-            | beam.GroupByKey()
-            | beam.Values()
-            | flat_map("summarize", _compose_timeline, self.models)
-        )
-
-
-def _compose_timeline(group: Iterable[DayPool], models: Models) -> list[DayDraft]:
-    pools = list(group)
-    can_show = functools.partial(models.can_show, target=pools[0].chosen_by[0].request.target)
-    return compose(pools, can_show, shipped_weights())

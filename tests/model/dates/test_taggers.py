@@ -11,7 +11,7 @@ import pytest
 
 from chronoglot.model import languages
 from chronoglot.model.dates import check_tagger, load_tagger, tagger_languages, tagger_revision
-from chronoglot.model.runtime.revisions import revisions
+from chronoglot.model.runtime.revisions import _package_revision
 from chronoglot.schemas.errors import ChronoglotError, InputError
 
 WEDNESDAY = dt.date(2011, 12, 14)
@@ -40,7 +40,8 @@ def test_the_revision_follows_the_data_files(tmp_path, monkeypatch):
     before = tagger_revision("builtin")
     copy = shutil.copytree(Path(languages.__file__).parent, tmp_path / "languages")
     monkeypatch.setattr(languages.__spec__, "origin", str(copy / "__init__.py"))
-    monkeypatch.setattr(revisions, "_package_revision", revisions._package_revision.__wrapped__)
+    uncached = _package_revision.__wrapped__
+    monkeypatch.setattr("chronoglot.model.runtime.revisions._package_revision", uncached)
     assert tagger_revision("builtin") == before
     (copy / "data" / "en.toml").write_text("")
     assert tagger_revision("builtin") != before

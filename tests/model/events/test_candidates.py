@@ -1,10 +1,12 @@
 import pytest
 
 from chronoglot.model.events.candidates import find_candidates
+from chronoglot.model.events.versions import PROFILE
 
 
 def offered(document):
-    return [(day.day, c.text, c.doubt) for day, c in find_candidates(document, lambda _: True, {})]
+    found = find_candidates(document, lambda _: True, {})
+    return [(day.day, c.text, c.doubt) for day, c in found if c.doubt != PROFILE]
 
 
 @pytest.mark.parametrize(
@@ -15,7 +17,8 @@ def offered(document):
         ("The volcano erupted on 2 March, burying the road.", [(2, "")]),
         ("On 2 March the volcano erupts and buries the road.", [(2, "")]),
         ("The council will vote on Tuesday.", []),
-        ("The council will vote on the plan.", []),
+        ("The council will vote on the plan.", [(11, "forecast")]),
+        ("The council broke its word (Report, 4 March).", [(4, "citation")]),
         ("He closed the port on Monday.", [(11, "back reference")]),
         ("Prices have doubled since the eruption on 2 March.", [(2, "another day")]),
         ("The volcano last erupted 140 years ago.", [(11, "another day")]),
@@ -51,7 +54,8 @@ def test_a_chronologys_items_lose_their_labels_and_keep_their_days(document):
         (4, "Ferries take 12,000 people away.", ""),
         (5, lines[5], ""),
     ]
-    details = [c.features["detail"] for _, c in find_candidates(chronology, lambda _: True, {})]
+    found = find_candidates(chronology, lambda _: True, {})
+    details = [c.features["detail"] for _, c in found if c.features]
     assert details == [0, 1, 0, 0, 0]
 
 

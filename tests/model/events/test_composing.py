@@ -6,10 +6,12 @@ from collections import defaultdict
 
 import pytest
 
+from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER
 from chronoglot.model.embedding.vectors import embed_sentences
 from chronoglot.model.events.candidates import find_candidates
+from chronoglot.model.events.clustering import cluster_events
 from chronoglot.model.events.composing import compose
-from chronoglot.model.events.shortlist import compare_words, shortlist
+from chronoglot.model.events.shortlist import narrow
 from chronoglot.model.events.weights import shipped_weights
 from chronoglot.model.writers.safest import write_safest
 from chronoglot.pipelines.runtime.models import choose_models
@@ -46,10 +48,11 @@ def drafts(embed):
             chosen = ChosenDay(
                 request=request, topic="t", date=date, score=score, length=request.dates
             )
-            compared = compare_words(by_day[day], weights.sentences)
-            best = shortlist(compared, request, bool, weights.sentences)
-            pools.append(DayPool(topic="t", date=date, candidates=best, chosen_by=(chosen,)))
-        return compose(embed_sentences(pools, embed), bool, weights)
+            pool = DayPool(topic="t", date=date, candidates=tuple(by_day[day]), chosen_by=(chosen,))
+            pools += narrow(pool, lambda language, target: True, weights.sentences)
+        embedded = embed_sentences(pools, embed)
+        clustered = [cluster_events(pool, DEFAULT_EMBEDDER, weights.sentences) for pool in embedded]
+        return compose(clustered, bool, weights)
 
     return composed
 
@@ -96,3 +99,42 @@ def test_a_day_from_another_story_gives_way_though_it_has_more_votes(document, d
     articles = [*map(document, volcano), document(football, day=6), document(FERRIES, day=8)]
     assert set(told(drafts(articles, {4: 3, 6: 1.1, 8: 1}, dates=2), translation)) == {4, 8}
     assert set(told(drafts(articles, {4: 3, 6: 1.1, 8: 1}, dates=3), translation)) == {4, 6, 8}
+
+
+def events(drafts):
+    return {each.text: each.event for draft in drafts for each in draft.candidates}
+
+
+def test_an_event_names_its_articles_by_language_and_the_first(document, drafts):
+    late = ERUPTION.replace("on Monday", "yesterday")
+    articles = [
+        document(late, day=5, id="b"),
+        document(ERUPTION_ES, language="es", id="a"),
+        document("Los pescadores bloquearon el lunes el puerto para pedir ayudas.", language="es"),
+    ]
+    found = events(drafts(articles, {4: 1}))
+    assert (found[late].articles, found[late].first.article_id) == ({"en": 1, "es": 1}, "a")
+    assert sorted(each.articles.get("en", 0) for each in set(found.values())) == [0, 1]
+    assert events(drafts(articles[1:], {4: 1}))[ERUPTION_ES].id == found[late].id
+
+
+def test_a_sentence_that_cannot_be_shown_still_reports_its_event(document, drafts):
+    dangling = "It erupted on Monday, sending a column of ash high above the island."
+    found = events(drafts([document(dangling), document(ERUPTION_ES, language="es")], {4: 1}))
+    assert {text: each.articles for text, each in found.items()} == {
+        ERUPTION_ES: {"en": 1, "es": 1}
+    }
+
+
+def test_most_mentions_settle_an_events_day_and_it_keeps_all_reports(document, drafts):
+    spanish = [document(f"{ERUPTION_ES}{end}", language="es") for end in ("", " Fin.")]
+    wrong_day = document(ERUPTION.replace("Monday", "Tuesday"), day=5)
+    [draft] = drafts([*spanish, wrong_day], {4: 1, 5: 9})
+    assert (draft.day.date.day, draft.candidates[0].event.articles) == (4, {"en": 1, "es": 2})
+
+
+def test_a_version_in_another_language_reports_what_its_original_does(document, drafts):
+    english = "The mayor, Ilda Marenco, met Tomas Brel in Calvessa and promised 340 new houses."
+    spanish = "La alcaldesa, Ilda Marenco, recibió el lunes a Tomas Brel en Calvessa con 340 casas."
+    articles = [document(english, day=7), document(spanish, day=7, language="es")]
+    assert events(drafts(articles, {4: 1}))[spanish].articles == {"en": 1, "es": 1}

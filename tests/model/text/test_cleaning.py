@@ -1,7 +1,7 @@
 import pytest
 
 from chronoglot.model.text.documents import clean_article, fingerprint
-from chronoglot.model.text.flaws import find_flaw
+from chronoglot.model.text.flaws import find_flaw, repaired
 from chronoglot.model.text.language import detect_language
 from chronoglot.model.text.standalone import dependence, is_foreign
 from chronoglot.model.text.words import length_in_words, terms
@@ -107,3 +107,8 @@ def test_copies_differ_only_in_case_spacing_and_unicode_form():
     texts = ["El volcán calló.", "EL  VOLCA\u0301N\ncalló.", "El volcán cayó."]
     first, same, other = (fingerprint(Article(text=text)) for text in texts)
     assert first == same != other
+
+
+@pytest.mark.parametrize("apostrophe", ["â€™", "â€ ™"])
+def test_text_that_a_scraper_garbled_is_repaired(apostrophe):
+    assert repaired(f"JosÃ© said â€œit{apostrophe}s overâ€ .") == "José said “it’s over” ."

@@ -19,7 +19,7 @@ from support.rendered_timelines import flood, hostile, may, sentence
 
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.timeline_json import timeline_from_json
-from chronoglot.schemas.timelines import Coverage, Entry, Timeline
+from chronoglot.schemas.timelines import Coverage, Entry, Event, Source, Timeline
 from chronoglot.schemas.warnings import Concern
 from chronoglot.transforms.io.exports.changes import compare_timelines
 from chronoglot.transforms.io.exports.files import render_timeline
@@ -67,6 +67,9 @@ def test_json_has_the_documented_fields():
         "generated": False,
         "sources": [],
         "warning": "",
+        "headline": "",
+        "outlet": "",
+        "event": None,
     }
 
 
@@ -150,7 +153,7 @@ def test_csv_has_a_row_for_each_sentence_and_each_empty_day():
         ("2031-05-02", "en", "False"),
         ("2031-05-05", "es", "True"),
         ("2031-05-05", "ar", "True"),
-        ("2031-05-09", "", "True"),
+        ("2031-05-09", "", "False"),
         ("2031-05-20", "es", "False"),
     ]
 
@@ -221,9 +224,9 @@ def test_only_web_addresses_are_linked(url):
 
 def test_terminal():
     assert printed(flood()).split("\n\n")[2].splitlines()[:3] == [
-        "2031-05-05  4 articles (Spanish 3, Arabic 1)  Not reported in English",
+        "2031-05-05  4 articles (Spanish 3, Arabic 1)",
         "  The mayor resigned.",
-        "    Machine-translated from Spanish · example.org",
+        "    Machine-translated from Spanish · example.org  Not reported in English",
     ]
     assert "  The mayor\n  resigned.\n" in printed(flood(), force_terminal=True, width=16)
     assert printed(flood("de")).count("Kein Artikel ist auf Deutsch") == 1
@@ -299,3 +302,22 @@ def test_every_language_has_every_phrase_with_the_same_blanks(language):
         }
 
     assert blanks(page_phrases(language)) == blanks(page_phrases("en"))
+
+
+@pytest.mark.parametrize(
+    ("reports", "english_on", "marked"),
+    [({"es": 2}, 6, True), ({"es": 2, "en": 1}, 6, False), ({"es": 2}, 25, False)],
+)
+def test_the_mark_is_true_of_the_event_and_needs_articles_from_that_time(
+    reports, english_on, marked
+):
+    event = Event("e1", reports, Source("a0", "es", may(5), outlet="El Faro"))
+    line = sentence("The mayor resigned.", "La alcaldesa dimitió.", "es", event=event)
+    entry = Entry(date=may(5), score=1, sentences=(line,), articles={"en": 4, "es": 2})
+    coverage = (Coverage(may(5), "es", 2), Coverage(may(english_on), "en", 4))
+    timeline = Timeline(topic="t", language="en", entries=(entry,), coverage=coverage)
+    files = render_timeline(timeline)
+    for name in ("timeline.html", "timeline.md", "timelinejs.json"):
+        assert (b"Not reported in English" in files[name]) == marked
+    assert b"First in El Faro (Spanish)" in files["timeline.md"]
+    assert timeline_from_json(files["timeline.json"]) == timeline

@@ -254,3 +254,16 @@ def test_any_prose_survives_any_delimiter(tmp_path_factory, texts, delimiter):
     rows = [["date", "text"], *(["2031-05-02", text] for text in texts)]
     path = write(tmp_path_factory.getbasetemp() / "prose.csv", table(rows, delimiter=delimiter))
     assert [a.text.split() for a in read_clean(path)] == [text.split() for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("fields", "outlet"),
+    [
+        ({"source": {"id": "faro", "name": "El Faro"}}, "El Faro"),
+        ({"media_name": "faro.example"}, "faro.example"),
+        ({"source": "https://faro.example/1"}, ""),
+    ],
+)
+def test_the_outlet_is_read_where_a_record_names_it(fields, outlet):
+    [article] = read_records([{"text": "The dam broke.", **fields}])
+    assert article.outlet == outlet

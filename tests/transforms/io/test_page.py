@@ -59,11 +59,12 @@ def test_it_reads_without_scripts(show):
     assert page.locator(".row .label").all_text_contents() == [
         *("English 3", "Spanish 4", "Arabic 1", "French 1", "Chinese 1")
     ]
-    assert page.locator(".notice").inner_text().startswith("2 days were reported only in")
+    assert page.locator(".notice").inner_text().startswith("1 day has an event that was not")
     second = page.locator("#d2031-05-05")
     assert second.locator(".why > *").all_inner_texts() == [
-        *("Not reported in English", "4 articles", "Spanish 3", "Arabic 1")
+        *("4 articles", "Spanish 3", "Arabic 1")
     ]
+    assert second.locator(".missed").all_inner_texts() == ["Not reported in English"] * 2
     assert second.locator("blockquote[lang=es]").inner_text() == "La alcaldesa dimitió."
     assert second.locator("[lang=ar]").get_attribute("dir") == "rtl"
     assert second.locator(".source").first.inner_text() == (
@@ -109,7 +110,7 @@ def test_every_control_works_by_keyboard(show):
     for key in ("End", "Tab", "Space", "Tab", "Space"):
         press(key)
     assert page.locator(".original:visible").count() == 0
-    assert days(page) == [5, 9]
+    assert days(page) == [5]
 
 
 def test_a_warned_line_keeps_its_original_in_view(show):
@@ -160,7 +161,7 @@ def test_words_and_dates_are_in_the_readers_language(show, language, words, date
     assert page.locator("body").get_attribute("lang") == words
     assert page.locator(f"h2 time[lang={language}]").first.inner_text() == date
     assert page.get_by_text(notice).count() == 1
-    assert days(page, ".day.unreported") == [2, 5, 9, 20]
+    assert days(page, ".day.unreported") == []
 
 
 def test_changes_are_marked(show):
@@ -184,3 +185,12 @@ def test_the_index_leads_to_each_page(show, tmp_path):
     assert page.get_by_role("link").all_inner_texts() == ["English", "English", "Spanish"]
     page.get_by_role("link", name="Spanish").click()
     assert page.locator("h2 time").first.inner_text() == "2 de mayo de 2031"
+
+
+def test_a_long_story_opens_with_its_major_days(show):
+    life = long_life(30)
+    entries = tuple(dataclasses.replace(each, major=each.score > 14) for each in life.entries)
+    page = show(dataclasses.replace(life, entries=entries))
+    assert page.locator(".brief span").all_inner_texts() == ["Event 15.", "Event 16."]
+    page.locator(".brief a").first.click()
+    assert page.locator(".day:target .major").inner_text() == "Key event"

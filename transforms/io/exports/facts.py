@@ -3,19 +3,61 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from chronoglot.schemas.timelines import Entry, Source, Timeline, TimelineSentence
+from chronoglot.schemas.timelines import Entry, Event, Source, Timeline, TimelineSentence
 from chronoglot.schemas.warnings import marked
 from chronoglot.transforms.io.exports.safety import one_line, site_name
 from chronoglot.transforms.io.exports.wording import Wording
 
+# In days from the event.
+_THAT_TIME = range(-1, 8)
+_AT_A_GLANCE = 10
 
-def is_unreported(entry: Entry, language: str) -> bool:
-    """Whether only other languages reported the day. An entry with no counts says nothing."""
-    return bool(entry.articles) and entry.articles.get(language, 0) == 0
+
+def is_missed(sentence: TimelineSentence, entry: Entry, timeline: Timeline) -> bool:
+    """Whether the reader's language has articles from that time, and none reports the event."""
+    reports = sentence.event.articles if sentence.event else entry.articles
+    if not reports or reports.get(timeline.language):
+        return False
+    return any(
+        each.language == timeline.language
+        and each.articles
+        and (each.date - entry.date).days in _THAT_TIME
+        for each in timeline.coverage
+    )
+
+
+def is_unreported(entry: Entry, timeline: Timeline) -> bool:
+    return any(is_missed(sentence, entry, timeline) for sentence in entry.sentences)
 
 
 def unreported_days(timeline: Timeline) -> int:
-    return sum(is_unreported(entry, timeline.language) for entry in timeline.entries)
+    return sum(is_unreported(entry, timeline) for entry in timeline.entries)
+
+
+def in_brief(timeline: Timeline) -> list[Entry]:
+    """The major entries, of a timeline that is too long to take in at once."""
+    major = [entry for entry in timeline.entries if entry.major and entry.sentences]
+    return major if len(timeline.entries) > _AT_A_GLANCE else []
+
+
+def events_by_language(timeline: Timeline) -> dict[str, tuple[int, int, int]]:
+    """Of the events shown, how many each language reported, reported first, and reported alone."""
+    events = {
+        s.event.id: s.event for e in timeline.entries for s in e.sentences if s.event
+    }.values()
+    return {
+        code: (
+            sum(code in each.articles for each in events),
+            sum(each.first.language == code for each in events),
+            sum(set(each.articles) == {code} for each in events),
+        )
+        for code, _ in (article_counts(timeline) if events else ())
+    }
+
+
+def coverage_of(event: Event, wording: Wording) -> str:
+    """ "Reported in 5 articles (Spanish 3, French 2)"."""
+    return wording.say("reported_in", articles=_counted(event.articles, wording))
 
 
 def is_wholly_foreign(timeline: Timeline) -> bool:
@@ -60,12 +102,14 @@ def article_counts(timeline: Timeline) -> list[tuple[str, int]]:
 
 
 def sources_of(sentence: TimelineSentence) -> tuple[Source, ...]:
-    own = Source(sentence.article_id, sentence.language, sentence.published, sentence.url)
+    own = Source(
+        sentence.article_id, sentence.language, sentence.published, sentence.url, sentence.outlet
+    )
     return sentence.sources or (own,)
 
 
 def source_name(source: Source) -> str:
-    return site_name(source.url) or one_line(source.article_id)
+    return one_line(source.outlet) or site_name(source.url) or one_line(source.article_id)
 
 
 def provenance(sentence: TimelineSentence, wording: Wording) -> str:
@@ -79,9 +123,22 @@ def provenance(sentence: TimelineSentence, wording: Wording) -> str:
 
 def reasons(entry: Entry, wording: Wording) -> str:
     """Why the day is there: "5 articles (Spanish 3, French 2)"."""
-    counts = most_first(entry.articles)
+    return _counted(entry.articles, wording)
+
+
+def _counted(articles: Mapping[str, int], wording: Wording) -> str:
+    counts = most_first(articles)
     each = ", ".join(f"{wording.name(code)} {wording.number(n)}" for code, n in counts)
-    return f"{wording.say('articles', sum(entry.articles.values()))} ({each})" if counts else ""
+    return f"{wording.say('articles', sum(articles.values()))} ({each})" if counts else ""
+
+
+def event_note(sentence: TimelineSentence, wording: Wording) -> str:
+    """Who else reported a line's event, and who was first. Empty if only its own article did."""
+    event = sentence.event
+    if event is None or sum(event.articles.values()) < 2:
+        return ""
+    first = f"{source_name(event.first)} ({wording.name(event.first.language)})"
+    return f"{coverage_of(event, wording)} · {wording.say('first', source=first)}"
 
 
 def overview(timeline: Timeline, wording: Wording) -> str:

@@ -18,6 +18,7 @@ _FORMULA_MARKS = tuple("=+-@＝＋－＠")
 _CSV_COLUMNS = (
     *("date", "text", "original", "language", "article_id", "url", "published", "translator"),
     *("generated", "score", "articles", "unreported", "topic", "target", "warning"),
+    *("headline", "outlet", "event", "major"),
 )
 _HEADLINE_LENGTH = 90
 
@@ -42,22 +43,27 @@ def to_markdown(timeline: Timeline) -> bytes:
         blocks.append(f"**{_markdown(wording.say('wholly_foreign'))}**")
     for entry in timeline.entries:
         notes = [_markdown(facts.reasons(entry, wording))]
-        if facts.is_unreported(entry, timeline.language):
-            notes.append(f"**{_markdown(wording.say('unreported'))}**")
+        if entry.major:
+            notes.insert(0, f"**{_markdown(wording.say('major'))}**")
         blocks += [f"## {wording.date(entry.date)}", " · ".join(filter(None, notes))]
-        blocks += [_markdown_item(sentence, wording) for sentence in entry.sentences]
+        blocks += [
+            _markdown_item(sentence, facts.is_missed(sentence, entry, timeline), wording)
+            for sentence in entry.sentences
+        ]
         if not entry.sentences:
             blocks.append(f"*{_markdown(wording.say('no_sentence'))}*")
     return ("\n\n".join(filter(None, blocks)) + "\n").encode()
 
 
-def _markdown_item(sentence: TimelineSentence, wording: Wording) -> str:
+def _markdown_item(sentence: TimelineSentence, missed: bool, wording: Wording) -> str:
     def link(source: Source) -> str:
         name, url = _markdown(facts.source_name(source)), web_link(source.url)
         return f"[{name}]({url})" if url else name
 
     sources = ", ".join(map(link, facts.sources_of(sentence)))
     note = f"*{_markdown(facts.provenance(sentence, wording))}* · {sources}"
+    mark = f"**{_markdown(wording.say('unreported'))}**" * missed
+    note = " · ".join(filter(None, [note, _markdown(facts.event_note(sentence, wording)), mark]))
     original = f"\n  > {_markdown(sentence.original)}" if sentence.original != sentence.text else ""
     caution = f"**{_markdown(facts.caution(sentence, wording))}**\\\n  " * bool(sentence.warning)
     return f"- {_markdown(sentence.text)}\\\n  {caution}{note}{original}"
@@ -83,18 +89,24 @@ def to_csv(timeline: Timeline) -> bytes:
             "date": entry.date,
             "score": entry.score,
             "articles": sum(entry.articles.values()),
-            "unreported": facts.is_unreported(entry, timeline.language),
+            "major": entry.major,
             "topic": timeline.topic,
             "target": timeline.language,
         }
-        for cells in [_csv_cells(sentence) for sentence in entry.sentences] or [{}]:
+        for cells in [_csv_cells(each, entry, timeline) for each in entry.sentences] or [
+            {"unreported": False}
+        ]:
             writer.writerow({column: _inert(cell) for column, cell in (day | cells).items()})
     return file.getvalue().encode("utf-8-sig")
 
 
-def _csv_cells(sentence: TimelineSentence) -> dict[str, object]:
+def _csv_cells(sentence: TimelineSentence, entry: Entry, timeline: Timeline) -> dict[str, object]:
     cells = {name: getattr(sentence, name) for name in _CSV_COLUMNS if hasattr(sentence, name)}
-    return cells | {"url": web_link(sentence.url)}
+    return cells | {
+        "url": web_link(sentence.url),
+        "event": sentence.event and sentence.event.id,
+        "unreported": facts.is_missed(sentence, entry, timeline),
+    }
 
 
 def _inert(cell: object) -> object:
@@ -111,11 +123,11 @@ def to_timelinejs(timeline: Timeline) -> bytes:
         "headline": _html(wording.title(timeline.topic)),
         "text": _html(facts.overview(timeline, wording)),
     }
-    events = [_event(entry, wording) for entry in timeline.entries]
+    events = [_event(entry, timeline, wording) for entry in timeline.entries]
     return json_bytes({"title": {"text": title}, "events": events})
 
 
-def _event(entry: Entry, wording: Wording) -> dict[str, Any]:
+def _event(entry: Entry, timeline: Timeline, wording: Wording) -> dict[str, Any]:
     def link(source: Source) -> str:
         name, url = _html(facts.source_name(source)), web_link(source.url)
         return f'<a href="{html.escape(url)}">{name}</a>' if url else name
@@ -128,10 +140,10 @@ def _event(entry: Entry, wording: Wording) -> dict[str, Any]:
         f"{_html(sentence.text)}<br>{caution(sentence)}"
         f"<small>{_html(facts.provenance(sentence, wording))} · "
         f"{', '.join(map(link, facts.sources_of(sentence)))}</small>"
+        + f"<br><em>{_html(wording.say('unreported'))}</em>"
+        * facts.is_missed(sentence, entry, timeline)
         for sentence in entry.sentences
     ]
-    if facts.is_unreported(entry, wording.reader):
-        paragraphs.append(f"<em>{_html(wording.say('unreported'))}</em>")
     headline = one_line(entry.sentences[0].text) if entry.sentences else wording.say("no_sentence")
     if len(headline) > _HEADLINE_LENGTH:
         headline = re.sub(r" \S{0,20}$", "", headline[:_HEADLINE_LENGTH]) + "…"

@@ -37,11 +37,10 @@ def print_timeline(timeline: Timeline, console: "Console") -> None:
         show((wording.say("warned", warned), "yellow"))
     for entry in timeline.entries:
         console.print()
-        unreported = facts.is_unreported(entry, timeline.language) and not foreign
         show(
             (entry.date.isoformat(), "bold cyan"),
             (facts.reasons(entry, wording), "dim"),
-            (wording.say("unreported") if unreported else "", "yellow"),
+            (wording.say("major") * entry.major, "bold"),
         )
         for sentence in entry.sentences:
             show((sentence.text, ""), indent=2)
@@ -49,7 +48,12 @@ def print_timeline(timeline: Timeline, console: "Console") -> None:
                 # Not every terminal has the warning sign.
                 show((f"! {wording.warning(sentence.warning)}", "bold yellow"), indent=4)
             sources = ", ".join(map(facts.source_name, facts.sources_of(sentence)))
-            show((f"{facts.provenance(sentence, wording)} · {sources}", "dim"), indent=4)
+            mark = wording.say("unreported") * facts.is_missed(sentence, entry, timeline)
+            show(
+                (f"{facts.provenance(sentence, wording)} · {sources}", "dim"),
+                (mark, "yellow"),
+                indent=4,
+            )
         if not entry.sentences:
             show((wording.say("no_sentence"), "italic"), indent=2)
     console.print()

@@ -29,6 +29,7 @@ _NAMES = {
     "url": "url link web_url article_url source_url canonical_url permalink enlace lien 链接",
     # Trafilatura's address, but the outlet's name for most others.
     "source": "source",
+    "outlet": "outlet media_name publisher publication sitename source_name newspaper domain",
     "topic": "topic",
 }
 

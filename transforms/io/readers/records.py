@@ -28,6 +28,7 @@ from chronoglot.transforms.io.readers.pieces import Part
 # NewsAPI ends its 200 characters of content with "… [+2345 chars]".
 _CUT_OFF = re.compile(r"\[\+\d+ chars\]$")
 _WHOLE_SENTENCES = re.compile(r".*(?:\w{3}[.!?][\"”»’]?(?=\s)|[。！？\n])", re.DOTALL)
+_LONGEST_OUTLET = 100
 _WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 
 
@@ -69,6 +70,7 @@ class ArticleMaker:
             topic=storable(topic) or DEFAULT_TOPIC,
             file=storable(self.part.path),
             position=position,
+            outlet=self._outlet(record),
         )
 
     def _text(self, record: Mapping[Any, Any], title: str) -> str:
@@ -111,6 +113,14 @@ class ArticleMaker:
     def _url(self, record: Mapping[Any, Any]) -> str:
         source = self._label(record, "source")
         return self._label(record, "url") or (source if _WEB_ADDRESS.match(source) else "")
+
+    def _outlet(self, record: Mapping[Any, Any]) -> str:
+        for field in ("outlet", "source"):
+            value = self.fields.first(record, field)
+            name = value.get("name") if isinstance(value, Mapping) else value
+            if isinstance(name, str) and not _WEB_ADDRESS.match(name):
+                return storable(" ".join(name.split())[:_LONGEST_OUTLET])
+        return ""
 
     def _no_date(self, record: Mapping[Any, Any]) -> BadRecordError:
         if self.part.format == "text":

@@ -12,7 +12,7 @@ const days = all(document, ".day").map((node, index) => ({
   more: node.querySelector(".more"),
   sentences: all(node, ".sentence").map((sentence) => ({
     node: sentence,
-    text: textOf(sentence, ".text, .original, a"),
+    text: textOf(sentence, ".text, .original, .source:not(.reports) :is(a, cite)"),
     isMore: sentence.parentNode.matches(".more"),
   })),
 }));
