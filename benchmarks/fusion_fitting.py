@@ -22,6 +22,7 @@ _VERBATIM = 0.7
 # Set for readers and not fitted: ROUGE does not mind a sentence that strays or needs context.
 _SET = {"irrelevance": -0.15, "long": -0.15, "headline": -0.1, "fresh_lead": 0.08, "detail": -0.1}
 _SET |= {"reaction": -0.04, "dated_by": 0.0, "carried": 0.05, "on_subject": 0.05}
+_SET |= {"names_subject": 0.06, "nameless": -0.1, "eventful": 0.1}
 
 
 @dataclass(frozen=True)

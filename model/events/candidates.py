@@ -5,6 +5,8 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+import regex
+
 from chronoglot.model.events.labels import without_label
 from chronoglot.model.events.objections import BEARABLE, doubt
 from chronoglot.model.events.sentence_days import Place, places
@@ -19,6 +21,8 @@ from chronoglot.schemas.articles import Document, Sentence
 from chronoglot.schemas.candidates import Candidate
 
 _DOUBT = 1.0
+# After the first word. Any letter of a script with no capitals counts.
+_NAME = regex.compile(r"(?<=\S\W+)\p{Lu}|\p{Lo}")
 _ENOUGH_WORDS, _MANY_WORDS = 14, 40
 
 
@@ -75,6 +79,7 @@ def _features(
         "short": max(0.0, math.log(_ENOUGH_WORDS / length)),
         "long": max(0.0, math.log(length / _MANY_WORDS)),
         "names_subject": float(sentence.names_subject),
+        "nameless": float(not _NAME.search(sentence.text)),
         "turn": float(tells_a_turn(sentence.text, language)),
         "reaction": float(tells_a_reaction(sentence.text, language)),
         "irrelevance": 1 - sentence.weight,

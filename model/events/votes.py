@@ -88,6 +88,9 @@ def in_articles(tallies: Tallies) -> dict[dt.date, dict[str, float]]:
 def day_features(tallies: Tallies) -> dict[dt.date, Features]:
     days = in_articles(tallies)
     sizes = {day: votes["reported"] + votes["published"] / 2 for day, votes in days.items()}
+    # Before the first article, every day that a background paragraph names would stand alone.
+    start = min((day for day, votes in days.items() if votes["published"]), default=dt.date.min)
+    sizes = {day: size * ((start - day).days <= _LONGEST_GAP) for day, size in sizes.items()}
     before, after = (_days_to_a_bigger(sizes, order) for order in (list(days), list(days)[::-1]))
     return {
         day: {kind: math.log1p(votes[kind]) for kind in KINDS}

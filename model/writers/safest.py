@@ -18,6 +18,8 @@ from chronoglot.schemas.settings import Models
 # Costs are in units of merit, of which a day's best sentences lie about 0.03 apart.
 _UNTRANSLATED, _WARNED, _STAND_IN = 0.5, 0.25, 0.15
 _UNTRIED_PER_WORD = 0.002
+# A safer translation is no reason to open with colour in place of the day's main event.
+_SIDE_EVENT = 0.08
 # From this agreement up, few translations are false. Each point under it costs as much merit.
 _SAFE, _COST_OF_DOUBT = 0.89, 2.0
 # An entry can do without a further line, so an inventor's must be safer than a warning asks.
@@ -95,7 +97,7 @@ class _Day:
                 for other, is_alike in zip(everyone, alike, strict=True)
                 if is_alike and not each.doubt and self._has_failed(other)
             )
-            own = each.merit - self._cost(each)
+            own = each.merit - self._cost(each) - _SIDE_EVENT * (each.event != everyone[0].event)
             rated.append(replace(each, merit=(own + max([own, *better])) / 2))
         return order_entry(rated, most)
 

@@ -68,7 +68,9 @@ def test_a_score_is_a_weighted_sum_of_logarithms():
 
 def test_a_day_stands_alone_by_its_distance_from_a_bigger_one():
     sizes = {1: 9, 2: 4, 31: 2}
-    tallies = {(march(day), "en"): tally(mentioned=n, reported=n) for day, n in sizes.items()}
+    tallies = {
+        (march(day), "en"): tally(mentioned=n, reported=n, published=1) for day, n in sizes.items()
+    }
     distances = {1: 340, 2: 1, 31: 29}
     expected = {march(day): math.log1p(n / 30) for day, n in distances.items()}
     assert score_days(tallies, {"alone": 1.0}) == pytest.approx(expected, abs=1e-6)

@@ -8,8 +8,8 @@ from chronoglot.schemas.warnings import marked
 from chronoglot.transforms.io.exports.safety import one_line, site_name
 from chronoglot.transforms.io.exports.wording import Wording
 
-# In days from the event.
-_THAT_TIME = range(-1, 8)
+# An event's time is the week after it, or a month on both sides.
+_SOON_AFTER, _AROUND = range(-1, 8), 30
 _AT_A_GLANCE = 10
 
 
@@ -18,12 +18,11 @@ def is_missed(sentence: TimelineSentence, entry: Entry, timeline: Timeline) -> b
     reports = sentence.event.articles if sentence.event else entry.articles
     if not reports or reports.get(timeline.language):
         return False
-    return any(
-        each.language == timeline.language
-        and each.articles
-        and (each.date - entry.date).days in _THAT_TIME
-        for each in timeline.coverage
+    own = (
+        each for each in timeline.coverage if each.language == timeline.language and each.articles
     )
+    near = [days for each in own if abs(days := (each.date - entry.date).days) <= _AROUND]
+    return any(days in _SOON_AFTER for days in near) or min(near, default=0) < 0 < max(near)
 
 
 def is_unreported(entry: Entry, timeline: Timeline) -> bool:
