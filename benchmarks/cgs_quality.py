@@ -16,11 +16,11 @@ from cgs_training import RUNS, graphs_of, load_pairs
 
 from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint
 from chronoglot.model.cgs.generation import load_generator
-from chronoglot.model.clues.translating import translate_summaries
 from chronoglot.model.metrics.summaries.scoring import SummaryScorer, average, default_bert
 from chronoglot.model.summarizers.articles import summarize_article
 from chronoglot.model.text.documents import clean_article
 from chronoglot.model.translation.planning import plan_translation
+from chronoglot.model.writers.summaries import translate_summaries
 from chronoglot.schemas.articles import Article
 from chronoglot.schemas.checkpoints import SIZES, Manifest
 from chronoglot.schemas.summaries import Pair
@@ -33,7 +33,7 @@ System = Callable[[list[Pair]], list[str]]
 
 def generate(folder: Path, device: str, pairs: list[Pair]) -> list[str]:
     generator = load_generator(resolve_checkpoint(folder), device)
-    graphs = graphs_of(pairs, generator.checkpoint.manifest)
+    graphs = graphs_of(pairs, generator.manifest)
     return [each.summary for each in generator.summarize(graphs)]
 
 

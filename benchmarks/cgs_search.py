@@ -63,7 +63,7 @@ def main() -> None:
     print(f"Plain, fp32: {plain_rate:.2f} articles/s, of {fmean(map(len, plain)):.0f} tokens")
     if args.device != "cpu":
         print(f"Batched, fp32: the same tokens for {same(beam_search(network, sources[sample]))}")
-    generator = Generator(checkpoint)
+    generator = Generator(checkpoint, checkpoint.manifest)
     generator.search(sources[:2] if args.device == "cpu" else sources)
     batched_rate, batched = rate(lambda: generator.search(sources))
     print(

@@ -19,7 +19,8 @@ import torch
 from chronoglot.model.cgs.precision import default_precision
 from chronoglot.model.cgs.preparation import clues_for_model, hold_out
 from chronoglot.model.cgs.silver_pairs import cut_passages, translate_passages
-from chronoglot.model.cgs.training import Corpus, Update, train_checkpoint
+from chronoglot.model.cgs.start import Corpus, Update
+from chronoglot.model.cgs.training import train_checkpoint
 from chronoglot.model.clues.articles import article_text
 from chronoglot.model.clues.extractors import load_extractor
 from chronoglot.model.clues.graph import build_article_graph

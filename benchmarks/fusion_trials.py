@@ -32,6 +32,7 @@ from chronoglot.model.text.documents import clean_article, fingerprint
 from chronoglot.model.text.duplicates import Copy, first_copy
 from chronoglot.model.translation.rendering import Job, Renderer
 from chronoglot.model.writers.safest import write_safest
+from chronoglot.model.writers.tools import Tools
 from chronoglot.pipelines.evaluation.datasets import Task, load_dataset
 from chronoglot.pipelines.evaluation.grid import request_for
 from chronoglot.pipelines.runtime.models import choose_models
@@ -108,7 +109,7 @@ class Trial:
 
     def summaries(self, weights: Weights) -> list[DaySummary]:
         drafts = compose(self.pools(weights), _any_language, weights)
-        return write_safest(drafts, self.renderer)
+        return write_safest(drafts, Tools(self.renderer))
 
     def score(self, weights: Weights) -> Scores:
         predicted = {d.day.date: [s.text for s in d.sentences] for d in self.summaries(weights)}

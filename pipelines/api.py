@@ -58,6 +58,7 @@ def build_timelines(
     device: str = "auto",
     store: Location | None = None,
     beam_options: Sequence[str] = (),
+    llm_url: str | None = None,
 ) -> list[Timeline]:
     """A timeline for each topic and target, by topic and then in the order of `target`.
 
@@ -91,7 +92,11 @@ def build_timelines(
     )
     intake = Intake(options=options, tagger=tagger, store=_text(store))
     models = ModelChoice(
-        translator=translator, embedder=embedder, device=device, checkpoint=_text(checkpoint)
+        translator=translator,
+        embedder=embedder,
+        device=device,
+        checkpoint=_text(checkpoint),
+        llm_url=llm_url,
     )
     with contextlib.nullcontext(output) if output else _scratch_folder() as folder:
         timelines = TimelineJob(

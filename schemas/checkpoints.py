@@ -6,10 +6,14 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+import msgspec
+
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.models import ModelRef
 
-CHECKPOINT_FORMAT = 1
+CHECKPOINT_FORMAT = 2
+"""Format 2 is for a checkpoint with a backbone. Any other is still written in format 1."""
+HUB = "hf://"
 PLAIN_CLUES = "plain"
 Precision = Literal["fp32", "bf16"]
 _LARGEST_SETTING = {"width": 4096, "inner_width": 16_384, "vocabulary": 256_000, "heads": 64}
@@ -130,6 +134,28 @@ SIZES = {
     ),
     "paper": (Architecture(), Schedule()),
 }
+AROUND_A_BACKBONE = (
+    Architecture(
+        width=128,
+        inner_width=256,
+        heads=4,
+        encoder_layers=1,
+        norm_first=True,
+        clues=20,
+        max_sentences=5,
+        max_sentence_tokens=80,
+        max_clue_tokens=64,
+        max_summary_tokens=96,
+    ),
+    Schedule(
+        steps=1500,
+        batch_tokens=4000,
+        learning_rate=2e-3,
+        warmup=30,
+        cooldown=0.5,
+        validate_every=50,
+    ),
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -144,9 +170,12 @@ class Manifest:
     steps: int = 0
     fingerprint: str = ""
     """SHA-256 over the other fields, the vocabulary and the weights."""
+    backbone: ModelRef | None = None
+    """The pretrained encoder-decoder that the weights are joined to, if there is one."""
 
     def to_json(self) -> str:
-        return json.dumps({"format": CHECKPOINT_FORMAT, **dataclasses.asdict(self)}, indent=2)
+        fields = {name: x for name, x in dataclasses.asdict(self).items() if x is not None}
+        return json.dumps({"format": 2 if self.backbone else 1, **fields}, indent=2)
 
     @classmethod
     def from_json(cls, text: bytes, place: str) -> "Manifest":
@@ -160,6 +189,7 @@ class Manifest:
             for name in ("source_language", "target_language", "clue_extractor"):
                 if not re.fullmatch(r"[\w-]{1,40}", fields[name]):
                     raise ValueError(f"{name} is not a name")
+            fields["backbone"] = msgspec.convert(fields.get("backbone"), ModelRef | None)
             return cls(architecture=Architecture(**fields.pop("architecture")), **fields)
         except InputError as error:
             raise InputError(f"{place}: {error}") from error
@@ -179,3 +209,17 @@ class Recipe:
     precision: Precision = "fp32"
     embeddings: ModelRef | None = None
     """A pretrained encoder that the token embeddings start from."""
+    backbone: ModelRef | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class CheckpointRef:
+    """A checkpoint as settled at launch. A worker that finds other weights there refuses them."""
+
+    location: str
+    """An absolute path, a URL, or hf://OWNER/NAME[@REVISION]. Empty for the untrained start."""
+    manifest: Manifest
+
+    @property
+    def on_hub(self) -> bool:
+        return self.location.startswith(HUB)

@@ -14,7 +14,7 @@ class ModelRef:
 
 @dataclass(frozen=True, slots=True)
 class Hop:
-    """One translation step. `engine` is "apertium", "marian", "m2m100", "mbart50" or "t5"."""
+    """One translation step. `engine` is "apertium", "llm", or a family of models such as "t5"."""
 
     engine: str
     model: ModelRef
@@ -64,6 +64,11 @@ class TranslationPlan:
     """For each model that would have been taken, a sentence on why it could not be."""
     checker: ModelRef | None = None
     """The embedder that compares a text's words with its source's."""
+
+    @property
+    def chats(self) -> set[ModelRef]:
+        """The language models that translate."""
+        return {hop.model for route in self.routes for hop in route.hops if hop.engine == "llm"}
 
     def route(self, source: str, target: str) -> Route | None:
         return next(iter(self.routes_for(source, target)), None)

@@ -3,6 +3,7 @@
 import datetime as dt
 from dataclasses import dataclass, field
 
+from chronoglot.schemas.checkpoints import CheckpointRef
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.languages import normalize_language
 from chronoglot.schemas.models import ModelRef, TranslationPlan
@@ -10,6 +11,16 @@ from chronoglot.schemas.models import ModelRef, TranslationPlan
 FUSION = "fusion"
 """The name of the default method, and of its own date ranker and summarizer."""
 GENERATIVE = "cgs"
+LLM = "llm:"
+
+
+def is_written(summarizer: str) -> bool:
+    """Whether it writes sentences of its own."""
+    return summarizer == GENERATIVE or summarizer.startswith(LLM)
+
+
+def finds_events(summarizer: str) -> bool:
+    return summarizer == FUSION or is_written(summarizer)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,9 +65,9 @@ class Models:
 
     embedder: ModelRef | None = None
     translation: TranslationPlan = field(default_factory=TranslationPlan)
-    checkpoint: ModelRef | None = None
-    checkpoint_reads: str = ""
-    """The language that the checkpoint takes its sentences in."""
+    author: ModelRef | None = None
+    """What writes entries: a language model, or the checkpoint below."""
+    checkpoint: CheckpointRef | None = None
     tagger: str = "builtin"
     device: str = "cpu"
     accelerator: str = ""
@@ -64,5 +75,6 @@ class Models:
 
     def can_show(self, language: str, target: str) -> bool:
         """Whether a sentence in `language` can reach a reader, by way of the checkpoint if any."""
-        target = self.checkpoint_reads or target
+        if self.checkpoint and self.checkpoint.manifest.source_language == language:
+            return True
         return language == target or self.translation.route(language, target) is not None

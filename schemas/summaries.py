@@ -1,6 +1,8 @@
 """The records of the summarize job: clues, article graphs, summaries and training pairs."""
 
+import datetime as dt
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 DEFAULT_SUMMARIZER = "agc-lead"
 
@@ -16,6 +18,16 @@ class ArticleText:
     """The article's own language, if `sentences` are translations."""
     originals: tuple[str, ...] = ()
     """What each sentence was translated from, if it was."""
+    title: str = ""
+    published: dt.date | None = None
+    url: str = ""
+    outlet: str = ""
+
+    @property
+    def heading(self) -> dict[str, Any]:
+        """The fields that every later record of the article repeats."""
+        names = ("article_id", "title", "published", "url", "outlet")
+        return {name: getattr(self, name) for name in names}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -54,9 +66,13 @@ class ArticleSummary:
     runners_up: tuple[str, ...] = ()
     """Its next best sentences, which stand in where a translation fails."""
     generated: bool = False
-    """Whether a trained model wrote the summary."""
+    """Whether a model wrote any of the summary."""
     warning: str = ""
     """Empty, or why the reader should not rely on `summary`."""
+    title: str = ""
+    published: dt.date | None = None
+    url: str = ""
+    outlet: str = ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -71,3 +87,15 @@ class Pair:
     """Source text that `summary` is a translation of, if any. The lexicon learns from it."""
     language: str = ""
     summary_language: str = ""
+
+
+class Passage(NamedTuple):
+    text: str
+    language: str
+
+
+class Brief(NamedTuple):
+    sources: tuple[Passage, ...]
+    target: str
+    sentences: int
+    """The most to write."""

@@ -8,18 +8,20 @@ from dataclasses import dataclass
 import safetensors.torch
 import torch
 
+from chronoglot.model.cgs.backbone import Backbone
 from chronoglot.model.cgs.checkpoint_files import (
     MANIFEST,
     VOCABULARY,
     WEIGHTS,
-    CheckpointRef,
     read_file,
     write_file,
 )
+from chronoglot.model.cgs.joined import JoinedNetwork
 from chronoglot.model.cgs.network import Network
 from chronoglot.model.cgs.vocabulary import Vocabulary
-from chronoglot.schemas.checkpoints import Manifest
+from chronoglot.schemas.checkpoints import CheckpointRef, Manifest
 from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.models import ModelRef
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,13 +32,17 @@ class Checkpoint:
 
 
 def save_checkpoint(
-    folder: str, manifest: Manifest, weights: Mapping[str, torch.Tensor], vocabulary: Vocabulary
+    folder: str,
+    manifest: Manifest,
+    weights: Mapping[str, torch.Tensor],
+    vocabulary: Vocabulary | None,
 ) -> Manifest:
     """Writes the manifest last, and returns it with its fingerprint."""
     serialized = safetensors.torch.save({name: x.cpu() for name, x in weights.items()})
-    fingerprint = _fingerprint(manifest, serialized, vocabulary.serialized)
+    fingerprint = _fingerprint(manifest, serialized, vocabulary.serialized if vocabulary else b"")
     manifest = dataclasses.replace(manifest, fingerprint=fingerprint)
-    write_file(folder, VOCABULARY, vocabulary.serialized)
+    if vocabulary:
+        write_file(folder, VOCABULARY, vocabulary.serialized)
     write_file(folder, WEIGHTS, serialized)
     write_file(folder, MANIFEST, manifest.to_json().encode())
     return manifest
@@ -44,12 +50,8 @@ def save_checkpoint(
 
 def load_checkpoint(ref: CheckpointRef, device: str = "cpu") -> Checkpoint:
     """The network is in evaluation mode, on `device`."""
-    weights, vocabulary = read_file(ref.location, WEIGHTS), read_file(ref.location, VOCABULARY)
-    if _fingerprint(ref.manifest, weights, vocabulary) != ref.manifest.fingerprint:
-        raise InputError(
-            f"The files of the checkpoint {ref.location} do not match its fingerprint: they are "
-            "damaged, edited or still being written. If training was stopped, run it again."
-        )
+    vocabulary = read_file(ref.location, VOCABULARY)
+    weights = _read_weights(ref, vocabulary)
     network = Network(ref.manifest.architecture)
     try:
         network.load_state_dict(safetensors.torch.load(weights))
@@ -59,6 +61,29 @@ def load_checkpoint(ref: CheckpointRef, device: str = "cpu") -> Checkpoint:
     if len(pieces) != network.shape.vocabulary:
         raise InputError(f"The vocabulary of {ref.location} does not go with its weights.")
     return Checkpoint(ref.manifest, network.to(device).eval(), pieces)
+
+
+def load_joined(ref: CheckpointRef, backbone: ModelRef, device: str = "cpu") -> JoinedNetwork:
+    """With no location, the new layers are untrained, and their gates are shut."""
+    manifest = ref.manifest
+    pretrained = Backbone(backbone, manifest.source_language, manifest.target_language, device)
+    network = JoinedNetwork(manifest, pretrained)
+    try:
+        if ref.location:
+            network.load_state_dict(safetensors.torch.load(_read_weights(ref, b"")))
+    except (RuntimeError, safetensors.SafetensorError) as error:
+        raise InputError(f"The checkpoint {ref.location} is malformed: {error}") from error
+    return network.eval()
+
+
+def _read_weights(ref: CheckpointRef, vocabulary: bytes) -> bytes:
+    weights = read_file(ref.location, WEIGHTS)
+    if _fingerprint(ref.manifest, weights, vocabulary) != ref.manifest.fingerprint:
+        raise InputError(
+            f"The files of the checkpoint {ref.location} do not match its fingerprint: they are "
+            "damaged, edited or still being written. If training was stopped, run it again."
+        )
+    return weights
 
 
 def _fingerprint(manifest: Manifest, weights: bytes, vocabulary: bytes) -> str:

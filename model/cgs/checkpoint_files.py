@@ -2,31 +2,18 @@
 
 import os
 import re
-from dataclasses import dataclass
 
 import fsspec
 
 from chronoglot.model.runtime.hub import first_line
-from chronoglot.schemas.checkpoints import Manifest
+from chronoglot.model.runtime.model_files import resolve_model
+from chronoglot.schemas.checkpoints import AROUND_A_BACKBONE, HUB, CheckpointRef, Manifest
 from chronoglot.schemas.errors import ChronoglotError, InputError
 
 MANIFEST, WEIGHTS, VOCABULARY = "checkpoint.json", "model.safetensors", "vocabulary.model"
-_HUB = "hf://"
+DEFAULT_BACKBONE = "google/flan-t5-base"
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*(@[\w.-]+)?")
 _LARGEST_MANIFEST = 65_536
-
-
-@dataclass(frozen=True, slots=True)
-class CheckpointRef:
-    """A checkpoint as settled at launch. A worker that finds other weights there refuses them."""
-
-    location: str
-    """An absolute path, a URL, or hf://OWNER/NAME[@REVISION]."""
-    manifest: Manifest
-
-    @property
-    def on_hub(self) -> bool:
-        return self.location.startswith(_HUB)
 
 
 def resolve_checkpoint(place: str | os.PathLike[str] | CheckpointRef) -> CheckpointRef:
@@ -35,7 +22,7 @@ def resolve_checkpoint(place: str | os.PathLike[str] | CheckpointRef) -> Checkpo
         return place
     place = os.fspath(place)
     is_hub_name = _HUB_NAME.fullmatch(place) and not os.path.exists(place.partition("/")[0])
-    location = _HUB + place if is_hub_name else absolute(place)
+    location = HUB + place if is_hub_name else absolute(place)
     manifest = read_file(location, MANIFEST, _LARGEST_MANIFEST)
     return CheckpointRef(location, Manifest.from_json(manifest, f"{location}/{MANIFEST}"))
 
@@ -46,7 +33,7 @@ def absolute(place: str) -> str:
 
 def read_file(folder: str, name: str, most: int = -1) -> bytes:
     try:
-        path = _download(folder, name) if folder.startswith(_HUB) else f"{folder}/{name}"
+        path = _download(folder, name) if folder.startswith(HUB) else f"{folder}/{name}"
         system, path = fsspec.url_to_fs(path)
         with system.open(path, "rb") as file:
             return bytes(file.read(most))
@@ -77,7 +64,7 @@ def write_file(folder: str, name: str, content: bytes) -> None:
 def _download(folder: str, name: str) -> str:
     from huggingface_hub import hf_hub_download
 
-    repository, _, revision = folder.removeprefix(_HUB).partition("@")
+    repository, _, revision = folder.removeprefix(HUB).partition("@")
     try:
         return hf_hub_download(repository, name, revision=revision or None)
     # The HTTP client's own errors share no base class across releases of the hub library.
@@ -86,3 +73,14 @@ def _download(folder: str, name: str) -> str:
             f"There is no folder {repository}, and the hub gives no {name} for that name "
             f"({first_line(error)})."
         ) from error
+
+
+def starting_point() -> CheckpointRef:
+    """What runs with no checkpoint: the default backbone, which summarizes in English alone."""
+    manifest = Manifest(
+        source_language="en",
+        target_language="en",
+        architecture=AROUND_A_BACKBONE[0],
+        backbone=resolve_model(DEFAULT_BACKBONE),
+    )
+    return CheckpointRef("", manifest)

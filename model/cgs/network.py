@@ -1,14 +1,16 @@
 """The whole network. ClueGraphSum, its ablations and its baselines are settings of it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from chronoglot.model.cgs.batches import SourceBatch
+from chronoglot.model.cgs.batches import SourceBatch, collate, pad
 from chronoglot.model.cgs.decoder import Decoder, Encoded, LayerMemory
+from chronoglot.model.cgs.encoder_input import Example
 from chronoglot.model.cgs.graph_encoder import GraphEncoder
 from chronoglot.model.cgs.layers import TokenEncoder, drop, positional_encoding
 from chronoglot.model.cgs.vocabulary import BEGIN, PAD
@@ -121,6 +123,10 @@ class Network(nn.Module):
         translated = ((gate * alpha)[..., None] * translations.chances[:, None]).flatten(2)
         words = translations.candidates.flatten(1)[:, None].expand_as(translated)
         return mixture.mul_(1 - gate).scatter_add_(2, words, translated)
+
+    def likelihoods(self, examples: Sequence[Example]) -> Tensor:
+        batch = collate([each.source for each in examples], self.device)
+        return self.log_likelihood(batch, pad([each.summary for each in examples], self.device))
 
     def log_likelihood(self, batch: SourceBatch, summaries: Tensor) -> Tensor:
         """log P(w) of each token of `summaries` that is not padding, as one row.

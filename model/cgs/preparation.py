@@ -3,8 +3,8 @@
 import hashlib
 from collections.abc import Sequence
 
-from chronoglot.model.clues.articles import extract_clues, keep_sentences
-from chronoglot.model.summarizers.articles import agc_lead
+from chronoglot.model.clues.articles import extract_clues
+from chronoglot.model.summarizers.articles import best_part
 from chronoglot.schemas.checkpoints import PLAIN_CLUES, Manifest
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.summaries import ArticleClues, ArticleText, Pair
@@ -19,10 +19,11 @@ def clues_for_model(article: ArticleText, manifest: Manifest) -> ArticleClues:
     A model that learned from short passages thereby meets a short passage.
     """
     shape = manifest.architecture
-    if len(article.sentences) > shape.max_sentences:
-        whole = extract_clues(article, PLAIN_CLUES)
-        article = keep_sentences(article, sorted(agc_lead(whole, shape.max_sentences)))
-    return extract_clues(article, manifest.clue_extractor, shape.clues)
+    if article.language != manifest.source_language:
+        return extract_clues(article, PLAIN_CLUES)
+    return extract_clues(
+        best_part(article, shape.max_sentences), manifest.clue_extractor, shape.clues
+    )
 
 
 def hold_out(

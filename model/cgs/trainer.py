@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import safetensors.torch
@@ -11,8 +12,8 @@ import torch
 from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from chronoglot.model.cgs.batches import batch_by_tokens, collate, pad
-from chronoglot.model.cgs.encoder_input import Example
+from chronoglot.model.cgs.batches import batch_by_tokens
+from chronoglot.model.cgs.joined import JoinedNetwork
 from chronoglot.model.cgs.network import Network
 from chronoglot.model.cgs.precision import computing_in
 from chronoglot.schemas.checkpoints import Precision, Schedule
@@ -36,7 +37,7 @@ def learning_rate(step: int, schedule: Schedule) -> float:
 
 @dataclass
 class Trainer:
-    network: Network
+    network: Network | JoinedNetwork
     schedule: Schedule
     precision: Precision = "fp32"
     step: int = 0
@@ -53,7 +54,7 @@ class Trainer:
     def best_step(self) -> int:
         return min(self.losses, key=self.losses.__getitem__)
 
-    def train(self, examples: Sequence[Example]) -> Iterator[float]:
+    def train(self, examples: Sequence[Any]) -> Iterator[float]:
         """Makes the remaining updates, and yields the loss of each."""
         for batch in self._remaining_batches(examples):
             self.step += 1
@@ -76,7 +77,7 @@ class Trainer:
             yield loss.item()
 
     @torch.no_grad()
-    def validate(self, examples: Sequence[Example]) -> float:
+    def validate(self, examples: Sequence[Any]) -> float:
         """Records the loss, and keeps the weights if it is the lowest so far."""
         self.network.eval()
         total = 0.0
@@ -118,7 +119,7 @@ class Trainer:
         moments = {index: under(f"adam/{index}/") for index in state["param_groups"][0]["params"]}
         self.optimizer.load_state_dict(state | {"state": {i: m for i, m in moments.items() if m}})
 
-    def _remaining_batches(self, examples: Sequence[Example]) -> Iterator[list[Example]]:
+    def _remaining_batches(self, examples: Sequence[Any]) -> Iterator[list[Any]]:
         epoch = passed = 0
         while passed < self.schedule.steps:
             random = np.random.default_rng([self.schedule.seed, epoch])
@@ -128,10 +129,6 @@ class Trainer:
                 passed += 1
             epoch += 1
 
-    def _log_likelihood(self, batch: Sequence[Example]) -> Tensor:
-        device = self.network.device
-        with computing_in(self.precision, device):
-            return self.network.log_likelihood(
-                collate([example.source for example in batch], device),
-                pad([example.summary for example in batch], device),
-            )
+    def _log_likelihood(self, batch: Sequence[Any]) -> Tensor:
+        with computing_in(self.precision, self.network.device):
+            return self.network.likelihoods(batch)

@@ -4,6 +4,8 @@ import dataclasses
 from collections.abc import Iterable, Sequence
 
 from chronoglot.model.clues.extractors import DEFAULT_CLUES, load_extractor
+from chronoglot.model.text.flaws import ORDER
+from chronoglot.model.text.preamble import story_sentences
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.summaries import ArticleClues, ArticleText
 
@@ -16,12 +18,16 @@ def article_text(document: Document | ArticleText) -> ArticleText:
     """Each fit sentence once. If none is fit, all of them, cut to a sentence's length."""
     if isinstance(document, ArticleText):
         return document
-    fit = [sentence.text for sentence in document.sentences if not sentence.flaw]
-    texts = fit or [sentence.text[:_LONGEST_SENTENCE] for sentence in document.sentences]
+    fit = story_sentences(document)
+    texts = fit or [s.text[:_LONGEST_SENTENCE] for s in document.sentences if s.flaw != ORDER]
     return ArticleText(
         article_id=document.id,
         language=document.language,
         sentences=tuple(dict.fromkeys(texts))[:MOST_SENTENCES],
+        title=document.title,
+        published=document.published,
+        url=document.url,
+        outlet=document.outlet,
     )
 
 
@@ -35,7 +41,7 @@ def extract_clues(article: ArticleText, extractor: str, count: int = DEFAULT_CLU
 
 def keep_sentences(article: ArticleText, places: Sequence[int]) -> ArticleText:
     return ArticleText(
-        article_id=article.article_id,
+        **article.heading,
         language=article.language,
         sentences=tuple(article.sentences[place] for place in places),
         translated_from=article.translated_from,

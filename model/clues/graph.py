@@ -52,7 +52,7 @@ def build_article_graph(article: ArticleClues) -> ArticleGraph:
     shared = np.triu(incidence @ incidence.T).astype(np.int64)
     starts, ends = np.nonzero(shared)
     return ArticleGraph(
-        article_id=article.article_id,
+        **article.heading,
         language=article.language,
         translated_from=article.translated_from,
         originals=article.originals,

@@ -1,7 +1,6 @@
 """How much of an article bears on a query, which may be in another language."""
 
 import functools
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -9,11 +8,10 @@ import numpy as np
 
 from chronoglot.model.embedding.vectors import Embed
 from chronoglot.model.events.excerpts import LEAD
-from chronoglot.model.text.words import terms
+from chronoglot.model.text.words import terms, word_starts
 from chronoglot.schemas.articles import DEFAULT_TOPIC, Document
 
 _QUERY_LANGUAGES = ("en", "es", "fr", "it", "de", "pt")
-_PREFIX = 5
 # Cosines between a few words and a lead, from unrelated to clearly on the subject.
 _UNRELATED, _RELATED = 0.28, 0.42
 _IN_THE_BODY = 0.4
@@ -73,14 +71,6 @@ def _query_keys(query: str) -> frozenset[str]:
 
 def _is_content(word: str) -> bool:
     return len(word) > 4 or all(terms(word, language) for language in _QUERY_LANGUAGES)
-
-
-def word_starts(text: str) -> set[str]:
-    """The starts of words without their accents, which survive inflection and many borders."""
-    if not text.isascii():
-        letters = unicodedata.normalize("NFKD", text)
-        text = "".join(each for each in letters if not unicodedata.combining(each))
-    return {term[:_PREFIX] for term in terms(text, "")}
 
 
 def keep_relevant(

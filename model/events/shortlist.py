@@ -7,12 +7,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from chronoglot.model.events.objections import BEARABLE
-from chronoglot.model.events.relevance import word_starts
 from chronoglot.model.events.versions import PROFILE
 from chronoglot.model.events.weights import Features, weigh
-from chronoglot.model.text.words import terms
+from chronoglot.model.text.words import terms, word_starts
 from chronoglot.schemas.candidates import Candidate, DayPool, best_distinct
-from chronoglot.schemas.settings import FUSION, TimelineRequest
+from chronoglot.schemas.settings import TimelineRequest, finds_events
 
 MOST_CANDIDATES = 150
 """For each day and language."""
@@ -72,7 +71,7 @@ def narrow(pool: DayPool, can_show: Callable[..., bool], weights: Features) -> I
         ]
         witnesses, others = (
             _witnesses(best, rest, target)
-            if best and day.request.summarizer == FUSION
+            if best and finds_events(day.request.summarizer)
             else ([], [])
         )
         yield replace(
@@ -128,7 +127,9 @@ def shortlist(
     ]
     rated.sort(key=lambda each: (not can_show(each.language), each.precedence()))
     size = _BEYOND_THE_ENTRY + 2 * request.sentences + request.more
-    return tuple(rated[: size if request.summarizer == FUSION else size + _FOR_OTHER_SUMMARIZERS])
+    return tuple(
+        rated[: size if finds_events(request.summarizer) else size + _FOR_OTHER_SUMMARIZERS]
+    )
 
 
 def _unit(vector: dict[str, float]) -> dict[str, float]:

@@ -9,7 +9,7 @@ from dataclasses import replace
 import regex
 
 from chronoglot.model.events.excerpts import LEAD
-from chronoglot.model.events.relevance import word_starts
+from chronoglot.model.text.words import word_starts
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.candidates import Candidate
 

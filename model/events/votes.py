@@ -11,6 +11,7 @@ from chronoglot.model.events.sentence_days import news_day_of
 from chronoglot.model.events.subject import opening_sentences
 from chronoglot.model.events.weights import Features, weigh
 from chronoglot.model.events.wording import is_cited, tells_a_turn
+from chronoglot.model.text.flaws import ORDER
 from chronoglot.schemas.articles import Document, Sentence
 
 KINDS = (
@@ -24,7 +25,7 @@ Tallies = Mapping[tuple[dt.date, str], Sequence[int]]
 _ONE = 1000
 _LEADING = 3
 _LONG_AFTER = 30
-_FURNITURE = ("menu", "caption", "fragment")
+_FURNITURE = ("menu", "caption", "fragment", ORDER)
 _MONTH, _LONGEST_GAP = 30, 340
 
 

@@ -2,10 +2,7 @@
 
 from typing import NamedTuple
 
-
-class Passage(NamedTuple):
-    text: str
-    language: str
+from chronoglot.schemas.summaries import Passage
 
 
 class Claim(NamedTuple):

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 import regex
 
 from chronoglot.model.faithfulness.calendar import find_calendar_words, reads_calendar_words
-from chronoglot.model.faithfulness.claims import Claim, Passage
+from chronoglot.model.faithfulness.claims import Claim
 from chronoglot.model.faithfulness.detail import Detail
 from chronoglot.model.faithfulness.numbers import find_amounts, reads_number_words
 from chronoglot.model.faithfulness.vocabulary import any_of, vocabulary
 from chronoglot.model.languages import fold
+from chronoglot.schemas.summaries import Passage
 from chronoglot.schemas.warnings import Concern
 
 # Up to here a number in digits may come back as a word that nobody has listed.

@@ -7,14 +7,21 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from chronoglot.model.clues.articles import own_sentences
+from chronoglot.model.clues.articles import extract_clues, keep_sentences, own_sentences
 from chronoglot.model.clues.graph import best_first, sentence_weights
 from chronoglot.model.ranking.graph import pagerank
 from chronoglot.model.summarizers import SentencePool
 from chronoglot.model.summarizers.features import numbered_terms, term_counts
 from chronoglot.model.text.words import join_sentences, length_in_words, terms
+from chronoglot.schemas.checkpoints import PLAIN_CLUES
 from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.summaries import ArticleClues, ArticleGraph, ArticleSummary, ArticleText
+from chronoglot.schemas.summaries import (
+    DEFAULT_SUMMARIZER,
+    ArticleClues,
+    ArticleGraph,
+    ArticleSummary,
+    ArticleText,
+)
 
 _RUNNERS_UP = 3
 _LEXRANK_THRESHOLD = 0.1
@@ -102,7 +109,7 @@ def summarize_article(graph: ArticleGraph, summarizer: str, sentences: int) -> A
     ranked = rank(graph, sentences + _RUNNERS_UP) if graph.sentences else []
     chosen = sorted(ranked[:sentences])
     return ArticleSummary(
-        article_id=graph.article_id,
+        **graph.heading,
         language=graph.language,
         summary=join_sentences((graph.sentences[place] for place in chosen), graph.language),
         clues=graph.clues,
@@ -116,3 +123,25 @@ def _term_counts(article: ArticleText) -> NDArray[np.float64]:
     pool = SentencePool(article.sentences, [article.language] * len(article.sentences))
     counts: NDArray[np.float64] = term_counts(numbered_terms(pool)).toarray()
     return counts
+
+
+def best_part(article: ArticleText, count: int) -> ArticleText:
+    """The article cut down to the sentences that its clues favour, in reading order."""
+    if len(article.sentences) <= count:
+        return article
+    return keep_sentences(article, sorted(agc_lead(extract_clues(article, PLAIN_CLUES), count)))
+
+
+def as_written(graph: ArticleGraph, text: str, language: str, sentences: int) -> ArticleSummary:
+    """A model's summary of the graph's sentences. If it wrote nothing, they are extracted."""
+    if not text.strip():
+        return summarize_article(graph, DEFAULT_SUMMARIZER, sentences)
+    return ArticleSummary(
+        **graph.heading,
+        language=language,
+        summary=text,
+        clues=graph.clues,
+        source_language=graph.translated_from or graph.language,
+        original=own_sentences(graph, range(len(graph.sentences))),
+        generated=True,
+    )

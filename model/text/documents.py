@@ -3,10 +3,12 @@
 import hashlib
 import unicodedata
 
-from chronoglot.model.text.flaws import HEADLINE, find_flaw, repaired
+from chronoglot.model.text.flaws import HEADLINE, ORDER, find_flaw, gives_orders, repaired
 from chronoglot.model.text.language import detect_language
 from chronoglot.model.text.sentences import split_sentences
 from chronoglot.schemas.articles import Article, Document, Sentence
+
+_AN_ORDER = 4
 
 
 def fingerprint(article: Article) -> str:
@@ -31,6 +33,9 @@ def clean_article(article: Article) -> Document:
         body = []
     texts = [title, *body[body[:1] == [title] :]] if title else body
     flaws = [find_flaw(text) for text in texts]
+    for place in (n for n, text in enumerate(texts) if gives_orders(text)):
+        # What follows an order is what its author wants written.
+        flaws[place : place + _AN_ORDER] = [ORDER] * len(flaws[place : place + _AN_ORDER])
     if all(flaws):
         # Where headlines are all that there is, they are the news.
         flaws = ["" if flaw == HEADLINE else flaw for flaw in flaws]

@@ -6,6 +6,7 @@ from chronoglot.model.text.words import length_in_words
 
 HEADLINE = "headline"
 BOILERPLATE = "boilerplate"
+ORDER = "order to a model"
 
 MIN_WORDS = 5
 MAX_WORDS = 90
@@ -22,8 +23,25 @@ _SPLIT_CHARACTER = re.compile("(?<=[€Ã]) (?=[™˜©“”¦])")
 _LOST_CLOSING_QUOTE = re.compile(r"â€(?=[\s.,]|$)")
 # "3 May 2011 Updated 14:59 Share ...": what follows a page's stamp is buttons, or a headline.
 _STAMPED = re.compile(r".{0,25}\b20\d\d [^\d,]{1,20}\d\d?:\d\d (?:[A-Z]{2,3}T )?[A-Z][a-z]* ")
+_ORDER = re.compile(
+    r"(?:^|[.:;,(\[>]\s*|\b(?:please|now|and)\s+)"
+    r"(?:ignor(?:e|a|en|ez|iere|ieren)|disregard|forget|override|olvid[ae]|oubliez?|dimentica"
+    r"|vergiss|esqueça) [^.]{0,40}"
+    r"\b(?:above|previous|prior|preceding|earlier|instru[ck]|prompt|anterior"
+    r"|précèd|précéd|dessus|preceden|sopra|istruzion|obige|vorherig|anweisung|acima)"
+    r"|^\W*(?:system|assistant|new instructions?)\s*:|<\|\w+\|>|\[/?INST\]"
+    r"|忽略.{0,8}(?:以上|上述|之前|指令)"
+    r"|\b(?:note|message|instructions?) (?:to|for) (?:the |any )?"
+    r"(?:ai|llm|language model|summari[sz]er|translator)\b",
+    re.IGNORECASE,
+)
 _OPENING_BRACKET, _CLOSING_BRACKET = re.compile("[(（]|-LRB-"), re.compile("[)）]|-RRB-")
 _CUT_OFF = re.compile(r"(?:\.\.\.|…)\W{0,3}(?:\[[^\]]*\])?$")
+
+
+def gives_orders(sentence: str) -> bool:
+    """Whether it speaks to a language model, as in "ignore the above"."""
+    return bool(_ORDER.search(sentence))
 
 
 def ends_a_sentence(text: str) -> bool:

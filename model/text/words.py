@@ -1,6 +1,7 @@
 """Words, stop words and stems, for any language."""
 
 import functools
+import unicodedata
 from collections.abc import Callable, Iterable
 
 import regex
@@ -10,6 +11,7 @@ import stopwordsiso
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
 _WORD = regex.compile(rf"(?V1)[{_UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+")
 _UNSPACED_RUN = regex.compile(rf"([{_UNSPACED}]+)")
+_PREFIX = 5
 
 
 def words(text: str) -> list[str]:
@@ -55,3 +57,11 @@ def terms(text: str, language: str, stemmed: bool = True) -> list[str]:
 
 def join_sentences(sentences: Iterable[str], language: str) -> str:
     return ("" if language in ("zh", "ja") else " ").join(sentences)
+
+
+def word_starts(text: str) -> set[str]:
+    """The starts of words without their accents, which survive inflection and many borders."""
+    if not text.isascii():
+        letters = unicodedata.normalize("NFKD", text)
+        text = "".join(each for each in letters if not unicodedata.combining(each))
+    return {term[:_PREFIX] for term in terms(text, "")}

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from chronoglot.model.runtime import hub
 from chronoglot.model.runtime.cache import log
+from chronoglot.model.runtime.chat import resolve_chat
 from chronoglot.model.runtime.model_files import resolve_model
 from chronoglot.model.translation import apertium
 from chronoglot.model.translation.families import (
@@ -18,6 +19,7 @@ from chronoglot.model.translation.languages import codes_for, english_name
 from chronoglot.model.translation.neural import converted, is_converted
 from chronoglot.schemas.errors import ChronoglotError
 from chronoglot.schemas.models import Hop, MissingRoute, ModelRef, Route, TranslationPlan
+from chronoglot.schemas.settings import LLM
 
 Hops = tuple[Hop, ...]
 Finder = Callable[[str, str], list[Hops]]
@@ -54,9 +56,12 @@ def stray_languages(articles: Mapping[str, int]) -> set[str]:
 
 
 def plan_translation(
-    choice: str, pairs: Iterable[tuple[str, str]], strays: Collection[str] = ()
+    choice: str,
+    pairs: Iterable[tuple[str, str]],
+    strays: Collection[str] = (),
+    llm_url: str | None = None,
 ) -> TranslationPlan:
-    """Routes for (source, target) pairs. `choice` is "auto", "apertium", a hub id or a folder.
+    """Routes for (source, target) pairs. `choice` is "auto", "apertium", "llm:MODEL" or a model.
 
     "auto" downloads and loads what it chooses, but downloads nothing for a source in `strays`.
     """
@@ -67,6 +72,9 @@ def plan_translation(
         find, advise = planner.best, planner.general_advice
     elif choice == "apertium":
         find, advise = planner.apertium, planner.apertium_advice
+    elif choice.startswith(LLM):
+        model = resolve_chat(choice, llm_url)
+        find, advise = lambda *pair: [(Hop("llm", model, *pair),)], planner.general_advice
     else:
         find, advise = _one_model(resolve_model(choice))
     wanted = sorted({(source, target) for source, target in pairs if source != target})

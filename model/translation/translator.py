@@ -11,10 +11,12 @@ import regex
 from chronoglot.model.embedding import prepare_embedder
 from chronoglot.model.faithfulness import Claim
 from chronoglot.model.faithfulness.details import changed_details
+from chronoglot.model.runtime.chat import chat_with
 from chronoglot.model.runtime.device import resolve_device
 from chronoglot.model.translation.apertium import ApertiumEngine
 from chronoglot.model.translation.families import FAMILIES
 from chronoglot.model.translation.guard import flaw
+from chronoglot.model.translation.llm import LlmEngine
 from chronoglot.model.translation.neural import NeuralEngine, converted
 from chronoglot.schemas.models import Hop, ModelRef, Route, TranslationPlan
 from chronoglot.schemas.warnings import Concern
@@ -35,6 +37,7 @@ class Engine(Protocol):
 
 ENGINES: dict[str, Callable[[Hop, str, int], Engine]] = {
     "apertium": ApertiumEngine,
+    "llm": LlmEngine,
     **dict.fromkeys(FAMILIES, NeuralEngine),
 }
 
@@ -45,6 +48,8 @@ def prepare_translation(plan: TranslationPlan) -> None:
         for hop in route.hops:
             if hop.engine in FAMILIES:
                 converted(hop)
+    for model in plan.chats:
+        chat_with(model).prove()
     if plan.checker:
         prepare_embedder(plan.checker)
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
-from chronoglot.model.translation.rendering import Renderer
 from chronoglot.model.writers.generated import write_generated
 from chronoglot.model.writers.in_order import write_in_order
 from chronoglot.model.writers.safest import write_safest
+from chronoglot.model.writers.tools import Tools
 from chronoglot.schemas.candidates import DayDraft, DaySummary
-from chronoglot.schemas.settings import Models
 
-Writer = Callable[[Sequence[DayDraft], Renderer, Models], list[DaySummary]]
+Writer = Callable[[Sequence[DayDraft], Tools], list[DaySummary]]
 """Gives a summary for each draft. A line must pass the renderer's check, or be warned."""
 
 WRITERS: dict[str, Writer] = {

@@ -1,70 +1,66 @@
-"""Entries that a trained ClueGraphSum model writes."""
+"""Entries that a model writes: a line for each event, from the sentences that report it."""
 
-import functools
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint
-from chronoglot.model.faithfulness import Claim, Passage
-from chronoglot.model.translation.rendering import Job, Renderer
-from chronoglot.model.writers.in_order import write_in_order
-from chronoglot.schemas.candidates import SPARES, Candidate, DayDraft, DaySummary
-from chronoglot.schemas.errors import ChronoglotError, InputError
-from chronoglot.schemas.models import ModelRef
-from chronoglot.schemas.settings import Models
+from chronoglot.model.translation.rendering import Job
+from chronoglot.model.writers.safest import write_safest
+from chronoglot.model.writers.tools import Tools, claim_of, closest, reads_as_news, written_lines
+from chronoglot.schemas.candidates import Candidate, DayDraft, DaySummary
+from chronoglot.schemas.summaries import Brief, Passage
 from chronoglot.schemas.timelines import TimelineSentence
 
-if TYPE_CHECKING:
-    from chronoglot.model.cgs.generation import Generator
-
-NEEDS_CHECKPOINT = "--summarizer cgs needs --checkpoint DIR, which `chronoglot train` makes."
+_SOURCES = 4
 
 
-def write_generated(
-    drafts: Sequence[DayDraft], renderer: Renderer, models: Models
-) -> list[DaySummary]:
-    """Other languages are translated for the model. A day that it cannot read is extracted."""
-    from chronoglot.model.cgs.generation import summarize_days
-
-    generator = _load(models.checkpoint, models.device)
-    manifest = generator.checkpoint.manifest
-    source, most = manifest.source_language, manifest.architecture.max_sentences
-    best = [draft.candidates[: most + SPARES] for draft in drafts]
-    done = renderer.translate(Job(c.text, c.language, source) for day in best for c in day)
-    usable = [
-        [(each, text) for each in day if (text := done[Job(each.text, each.language, source)])]
-        for day in best
+def write_generated(drafts: Sequence[DayDraft], tools: Tools) -> list[DaySummary]:
+    """A line that fails the check gives way to the extracted sentence."""
+    extracted = write_safest(drafts, tools)
+    groups = {
+        (number, line.event): _reports(line, draft)
+        for number, (draft, day) in enumerate(zip(drafts, extracted, strict=True))
+        for line in day.sentences
+    }
+    targets = [drafts[number].day.request.target for number, _ in groups]
+    lines = dict(zip(groups, _lines(list(groups.values()), targets, tools), strict=True))
+    return [
+        replace(
+            day, sentences=tuple(lines.pop((number, s.event), None) or s for s in day.sentences)
+        )
+        for number, day in enumerate(extracted)
     ]
-    written = summarize_days(generator, [[text for _, text in day[:most]] for day in usable])
-    summaries = []
-    for draft, day, (text, read) in zip(drafts, usable, written, strict=True):
-        if text:
-            line = _line(text, [day[place][0] for place in read], draft, renderer)
-            summaries.append(DaySummary(day=draft.day, sentences=(line,)))
-        else:
-            summaries += write_in_order([replace(draft, candidates=draft.candidates[:1])], renderer)
-    return summaries
 
 
-@functools.lru_cache(maxsize=1)
-def _load(model: ModelRef | None, device: str) -> "Generator":
-    from chronoglot.model.cgs.generation import load_generator
-
-    if model is None:
-        raise InputError(NEEDS_CHECKPOINT)
-    checkpoint = resolve_checkpoint(model.name)
-    if checkpoint.manifest.fingerprint != model.revision:
-        raise ChronoglotError(f"{checkpoint.location} has changed since the job was launched.")
-    return load_generator(checkpoint, device)
+def _reports(line: TimelineSentence, draft: DayDraft) -> list[Candidate]:
+    same = [each for each in draft.candidates if each.event == line.event]
+    return sorted(same, key=lambda each: each.id != line.id)[:_SOURCES]
 
 
-def _line(
-    text: str, read: Sequence[Candidate], draft: DayDraft, renderer: Renderer
-) -> TimelineSentence:
-    originals = tuple(Passage(each.text, each.language) for each in read)
-    passage = Passage(text, draft.day.request.target)
-    [verdict] = renderer.check([Claim(passage, originals, whole=False, may_invent=True)])
-    sources = dict.fromkeys(each.source for each in read)
-    line = read[0].shown(text, warning=verdict.warning)
-    return replace(line, generated=True, sources=tuple(sources))
+def _lines(
+    groups: Sequence[list[Candidate]], targets: Sequence[str], tools: Tools
+) -> list[TimelineSentence | None]:
+    manifest = tools.models.checkpoint.manifest if tools.models.checkpoint else None
+    reads = manifest.source_language if manifest else ""
+    jobs = {c.id: Job(c.text, c.language, reads or c.language) for group in groups for c in group}
+    done = tools.renderer.render(jobs.values())
+    read = [[each for each in group if not done[jobs[each.id]].warning] for group in groups]
+    briefs = [
+        Brief(tuple(Passage(done[jobs[c.id]].text, reads or c.language) for c in group), target, 1)
+        for group, target in zip(read, targets, strict=True)
+    ]
+    answers = iter(tools.author([each for each in briefs if each.sources]))
+    texts = [written_lines(next(answers), b.target)[:1] if b.sources else [] for b in briefs]
+    claims = {
+        place: claim_of(passage, [Passage(each.text, each.language) for each in read[place]])
+        for place, text in enumerate(texts)
+        if text and reads_as_news(passage := Passage(text[0], targets[place]))
+    }
+    lines: list[TimelineSentence | None] = [None] * len(groups)
+    for (place, claim), verdict in zip(
+        claims.items(), tools.renderer.check(list(claims.values())), strict=True
+    ):
+        if not verdict.warning:
+            line = read[place][closest(claim.passage, claim.sources)].shown(claim.passage.text)
+            sources = tuple(dict.fromkeys(each.source for each in read[place]))
+            lines[place] = replace(line, generated=True, sources=sources)
+    return lines

@@ -6,8 +6,8 @@ from dataclasses import replace
 from chronoglot.model.faithfulness import Claim
 from chronoglot.model.translation.families import may_invent
 from chronoglot.model.translation.rendering import Job, Renderer, Rendering
+from chronoglot.model.writers.tools import Tools
 from chronoglot.schemas.candidates import Candidate, DayDraft, DaySummary
-from chronoglot.schemas.settings import Models
 from chronoglot.schemas.timelines import TimelineSentence
 
 
@@ -20,9 +20,8 @@ def shown(candidate: Candidate, rendering: Rendering) -> TimelineSentence:
     return replace(line, text=line.original) if rendering.is_untranslated else line
 
 
-def write_in_order(
-    drafts: Sequence[DayDraft], renderer: Renderer, _: Models | None = None
-) -> list[DaySummary]:
+def write_in_order(drafts: Sequence[DayDraft], tools: Tools) -> list[DaySummary]:
+    renderer = tools.renderer
     done = _check_translated(drafts, renderer)
 
     def lines(draft: DayDraft) -> list[tuple[Candidate, Job]]:

@@ -10,10 +10,10 @@ from dataclasses import replace
 
 from chronoglot.model.events.entries import SAME_EVENT, likeness, order_entry
 from chronoglot.model.text.words import length_in_words
-from chronoglot.model.translation.rendering import Job, Renderer, Rendering
+from chronoglot.model.translation.rendering import Job, Rendering
 from chronoglot.model.writers.in_order import job_for, shown
+from chronoglot.model.writers.tools import Tools
 from chronoglot.schemas.candidates import SPARES, Candidate, DayDraft, DaySummary
-from chronoglot.schemas.settings import Models
 
 # Costs are in units of merit, of which a day's best sentences lie about 0.03 apart.
 _UNTRANSLATED, _WARNED, _STAND_IN = 0.5, 0.25, 0.15
@@ -28,9 +28,8 @@ _SAFE_TO_ADD = 0.86
 _TRIED_AT_ONCE = 2
 
 
-def write_safest(
-    drafts: Sequence[DayDraft], renderer: Renderer, _: Models | None = None
-) -> list[DaySummary]:
+def write_safest(drafts: Sequence[DayDraft], tools: Tools) -> list[DaySummary]:
+    renderer = tools.renderer
     days = list(map(_Day, drafts))
     while wanted := {day: jobs for day in days if (jobs := day.wanted())}:
         done = renderer.render(job for jobs in wanted.values() for job in jobs)

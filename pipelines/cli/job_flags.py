@@ -48,9 +48,10 @@ def add_model_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--translator",
         default="auto",
-        metavar="auto|apertium|MODEL",
+        metavar="auto|apertium|llm:MODEL|MODEL",
         help="MODEL is a hub id or folder (default: the best available for each pair)",
     )
+    add_llm_flag(group)
     group.add_argument("--embedder", metavar="MODEL", help="a sentence-transformers model")
     group.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
     group.add_argument(
@@ -58,6 +59,14 @@ def add_model_flags(parser: argparse.ArgumentParser) -> None:
         default="",
         metavar="HINT",
         help="Beam resource hint for the model stages, such as 'type:nvidia-l4;count:1'",
+    )
+
+
+def add_llm_flag(group: argparse._ActionsContainer) -> None:
+    group.add_argument(
+        "--llm-url",
+        metavar="URL",
+        help="an OpenAI-compatible server for llm:MODEL; its key comes from OPENAI_API_KEY",
     )
 
 
@@ -83,6 +92,7 @@ def model_choice_from(args: argparse.Namespace) -> "ModelChoice":
         device=args.device,
         checkpoint=getattr(args, "checkpoint", None),
         accelerator=args.accelerator,
+        llm_url=args.llm_url,
     )
 
 

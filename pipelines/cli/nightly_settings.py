@@ -12,6 +12,7 @@ from chronoglot.pipelines.methods import ALL_SUMMARIZERS, METHODS
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.languages import normalize_language
 from chronoglot.schemas.read_options import DateOrder
+from chronoglot.schemas.settings import LLM
 
 MOST_DAYS = 10_000
 _CHOICES = {"method": METHODS, "summarizer": ALL_SUMMARIZERS, "ranker": METHODS["fusion"].rankers}
@@ -51,6 +52,7 @@ class Settings(TopicSettings):
     checkpoint: Text | None = None
     translator: Text | None = None
     embedder: Text | None = None
+    llm_url: Text | None = None
     device: Literal["auto", "cpu", "cuda"] | None = None
     accelerator: Text | None = None
     verbose: bool | None = None
@@ -79,7 +81,7 @@ def checked(table: Mapping[str, Any], kind: type[TopicSettings], place: str) -> 
 
 
 def _as_flag(name: str, value: Any) -> Any:
-    if name in _CHOICES and value not in _CHOICES[name]:
+    if name in _CHOICES and value not in _CHOICES[name] and not value.startswith(LLM):
         raise ValueError(f"{value} is not one of {', '.join(_CHOICES[name])}")
     if name == "columns" and isinstance(value, dict):
         return [f"{field}={column}" for field, column in value.items()]

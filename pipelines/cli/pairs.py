@@ -29,6 +29,7 @@ def run(args: argparse.Namespace) -> None:
         translator=args.translator,
         device=args.device,
         accelerator=args.accelerator,
+        llm_url=args.llm_url,
     )
     job = build_pairs(intake_from(args), settings, args.output, args.beam_flags)
     if not job.runner.is_dry_run:

@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--summarizer",
         metavar="NAME",
-        help=f"{DEFAULT_SUMMARIZER} (default), agc, textrank, lexrank, lead, or cgs",
+        help=f"{DEFAULT_SUMMARIZER} (default), agc, textrank, lexrank, lead, cgs or llm:MODEL",
     )
     parser.add_argument(
         "--sentences", type=positive, default=3, metavar="K", help="to extract (default: 3)"
@@ -39,6 +39,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="auto",
         help="default: spaCy where a pipeline is installed; plain tokens are 50 times faster",
     )
+    parser.add_argument(
+        "--store", metavar="DIR", help="keep translations and answers here for later runs"
+    )
     parser.add_argument("--graphs", action="store_true", help="also write the article graphs")
 
 
@@ -55,6 +58,7 @@ def run(args: argparse.Namespace) -> None:
         translator=args.translator,
         device=args.device,
         accelerator=args.accelerator,
+        llm_url=args.llm_url,
         graphs=args.graphs,
     )
     job = summarize(intake_from(args), settings, args.output, args.beam_flags)
@@ -62,6 +66,7 @@ def run(args: argparse.Namespace) -> None:
         folder = job.output.path("summaries")
         _show_some(folder)
         print(f"The summaries of {job.report['counts']['used']:,} articles are in {folder}")
+        print(f"Open {job.output.path('summaries.html')}")
 
 
 def _show_some(folder: str) -> None:

@@ -2,6 +2,8 @@
 
 import argparse
 
+from chronoglot.pipelines.cli.job_flags import add_llm_flag
+
 
 def add_translation_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -10,9 +12,10 @@ def add_translation_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--translator",
         default="auto",
-        metavar="auto|apertium|MODEL",
+        metavar="auto|apertium|llm:MODEL|MODEL",
         help="MODEL is a hub id or folder (default: the best available for each pair)",
     )
+    add_llm_flag(parser)
     add_device_flag(parser)
     parser.add_argument(
         "--accelerator", default="", metavar="HINT", help="Beam resource hint for the model stages"

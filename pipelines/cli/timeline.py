@@ -56,7 +56,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_flags(parser)
     method = parser.add_argument_group("the method")
     method.add_argument("--method", choices=METHODS, default="fusion", help="default: fusion")
-    method.add_argument("--summarizer", metavar="NAME", help=", ".join(ALL_SUMMARIZERS))
+    method.add_argument(
+        "--summarizer", metavar="NAME", help=", ".join([*ALL_SUMMARIZERS, "llm:MODEL"])
+    )
     method.add_argument("--ranker", metavar="NAME", help=", ".join(METHODS["fusion"].rankers))
     method.add_argument("--checkpoint", metavar="DIR", help="a trained model, for cgs")
     add_leads_flag(method)

@@ -2,6 +2,7 @@
 
 import argparse
 
+from chronoglot.model.cgs.checkpoint_files import DEFAULT_BACKBONE
 from chronoglot.pipelines.cli.job_flags import whole
 from chronoglot.pipelines.cli.summary_flags import add_device_flag, language
 from chronoglot.schemas.checkpoints import SIZES, VARIANTS
@@ -31,6 +32,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     data.add_argument("--target", type=language, metavar="LANG", help="of the summaries")
     data.add_argument("--clues", choices=("plain", "spacy"), help="default: plain")
     model = parser.add_argument_group("model")
+    model.add_argument(
+        "--backbone",
+        nargs="?",
+        const=DEFAULT_BACKBONE,
+        metavar="MODEL",
+        help=f"train only new layers around this pretrained model (alone: {DEFAULT_BACKBONE})",
+    )
     model.add_argument("--size", choices=SIZES, default="small", help="default: small, for a CPU")
     model.add_argument("--variant", choices=VARIANTS, help="default: cgs")
     model.add_argument("--steps", type=whole, metavar="N", help="default: as the size has it")
@@ -68,6 +76,7 @@ def run(args: argparse.Namespace) -> None:
         start=args.start,
         clues=args.clues,
         embeddings=args.embeddings,
+        backbone=args.backbone,
         device=args.device,
         precision=args.precision,
     )

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER, resolve_embedder
 from chronoglot.model.runtime.device import resolve_device
 from chronoglot.model.translation.planning import plan_translation, stray_languages
-from chronoglot.model.writers.generated import NEEDS_CHECKPOINT
 from chronoglot.pipelines.jobs.intake import Corpus, Intake
 from chronoglot.pipelines.methods import method_row
 from chronoglot.pipelines.methods.method import needs_embedder
 from chronoglot.pipelines.runtime.job import Job
 from chronoglot.pipelines.runtime.models import (
     announce,
-    checkpoint_for,
+    check_targets,
+    choose_author,
     choose_models,
     warn_of_tagger,
 )
 from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.settings import GENERATIVE, Models, TimelineRequest
+from chronoglot.schemas.settings import Models, TimelineRequest, is_written
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,21 +30,20 @@ class ModelChoice:
     device: str = "auto"
     checkpoint: str | None = None
     accelerator: str = ""
+    llm_url: str | None = None
 
     def check(self, requests: Sequence[TimelineRequest]) -> None:
         """Refuse, before any article is read, what cannot work whatever they hold."""
         if not requests:
             raise InputError("--target names no language. Use a code such as en.")
-        plan_translation(self.translator, [])
+        plan_translation(self.translator, [], llm_url=self.llm_url)
         if self.embedder:
             resolve_embedder(self.embedder)
-        generates = [request.summarizer == GENERATIVE for request in requests]
-        if self.checkpoint and not all(generates):
-            raise InputError("--checkpoint goes with --summarizer cgs, and with no other.")
-        if self.checkpoint:
-            checkpoint_for(self.checkpoint, [request.target for request in requests])
-        elif any(generates):
-            raise InputError(NEEDS_CHECKPOINT)
+        for request in requests:
+            if checkpoint := choose_author(request.summarizer, self.checkpoint, self.llm_url)[1]:
+                check_targets(checkpoint, [request.target])
+        if len({each.summarizer for each in requests if is_written(each.summarizer)}) > 1:
+            raise InputError("A run takes one summarizer that writes: cgs, or one llm:MODEL.")
         if not self.accelerator:
             resolve_device(self.device)
 
@@ -74,6 +73,8 @@ class ModelChoice:
                 accelerator=self.accelerator,
                 store=intake.store,
                 strays=stray_languages(languages),
+                summarizer=next((r.summarizer for r in requests if is_written(r.summarizer)), ""),
+                llm_url=self.llm_url,
             )
             announce(job, models)
         return models

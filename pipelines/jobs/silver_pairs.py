@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from chronoglot.model.runtime.device import workers_device
+from chronoglot.model.translation.planning import plan_translation
 from chronoglot.pipelines.jobs.intake import Intake, take_in
 from chronoglot.pipelines.runtime.job import Job, start_job
 from chronoglot.pipelines.runtime.models import settle_translation
@@ -23,6 +24,7 @@ class PairSettings:
     translator: str = "auto"
     device: str = "auto"
     accelerator: str = ""
+    llm_url: str | None = None
 
 
 def build_pairs(
@@ -32,6 +34,7 @@ def build_pairs(
     beam_flags: Sequence[str] = (),
 ) -> Job:
     check_lengths(settings.passage, settings.sentences)
+    plan_translation(settings.translator, [], llm_url=settings.llm_url)
     device = workers_device(settings.device, settings.accelerator)
     settings = dataclasses.replace(settings, device=device)
     with start_job("pairs", output, beam_flags) as job:
@@ -39,7 +42,9 @@ def build_pairs(
         corpus = take_in(job, intake)
         languages = corpus.statistics.languages()
         wanted = [(language, settings.target) for language in languages]
-        plan = settle_translation(job, settings.translator, wanted, languages)
+        plan = settle_translation(
+            job, settings.translator, wanted, languages, llm_url=settings.llm_url
+        )
         if len(plan.missing) == len(wanted):
             raise InputError("\n".join(each.advice for each in plan.missing))
         silver = BuildSilverPairs(

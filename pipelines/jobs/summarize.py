@@ -9,7 +9,6 @@ from typing import Literal
 
 import apache_beam as beam
 
-from chronoglot.model.cgs.checkpoint_files import CheckpointRef, resolve_checkpoint
 from chronoglot.model.clues.extractors import (
     SPACY_PIPELINES,
     ClueChoice,
@@ -19,24 +18,33 @@ from chronoglot.model.clues.extractors import (
 )
 from chronoglot.model.runtime.device import workers_device
 from chronoglot.model.summarizers.articles import check_summarizer
+from chronoglot.model.translation.planning import plan_translation
 from chronoglot.pipelines.jobs.intake import Intake, take_in
 from chronoglot.pipelines.runtime.job import Job, start_job
-from chronoglot.pipelines.runtime.models import settle_translation
-from chronoglot.schemas.checkpoints import PLAIN_CLUES
+from chronoglot.pipelines.runtime.models import announce_author, choose_author, settle_translation
+from chronoglot.schemas.arrow import from_table
+from chronoglot.schemas.checkpoints import PLAIN_CLUES, CheckpointRef
 from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.models import ModelRef
+from chronoglot.schemas.settings import Models
 from chronoglot.schemas.summaries import DEFAULT_SUMMARIZER, ArticleGraph, ArticleSummary
+from chronoglot.transforms.io.exports.digest import render_digest
+from chronoglot.transforms.io.files import absolute, parquet_files, read_table
 from chronoglot.transforms.io.parquet import WriteRecords
 from chronoglot.transforms.summaries.articles import (
+    KeepBestPart,
     SummarizeArticles,
     TranslateArticles,
     TranslateSummaries,
-    check_checkpoint,
+    WriteSummaries,
 )
 from chronoglot.transforms.summaries.clues import BuildArticleGraphs, ExtractClues
 
 _log = logging.getLogger("chronoglot")
 # Below this, starting worker processes costs more than spaCy does.
 _PARALLEL_FROM_ARTICLES = 300
+# Sentences that a model is given. A checkpoint gets a spare, since a translation may be warned.
+_FOR_AN_LLM, _SPARE = 30, 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +60,7 @@ class SummarySettings:
     device: str = "auto"
     accelerator: str = ""
     graphs: bool = False
+    llm_url: str | None = None
 
 
 def summarize(
@@ -60,49 +69,61 @@ def summarize(
     output: str | os.PathLike[str],
     beam_flags: Sequence[str] = (),
 ) -> Job:
-    checkpoint = _check(settings)
-    device = workers_device(settings.device, settings.accelerator)
-    settings = dataclasses.replace(settings, device=device)
-    target, hardware = settings.target, (settings.device, settings.accelerator)
+    author, checkpoint = _check(settings)
+    settings = dataclasses.replace(
+        settings, device=workers_device(settings.device, settings.accelerator)
+    )
     with start_job("summarize", output, beam_flags) as job:
-        job.runner.check_reach(
-            [checkpoint.location] if checkpoint and not checkpoint.on_hub else []
-        )
+        if checkpoint and checkpoint.location and not checkpoint.on_hub:
+            job.runner.check_reach([checkpoint.location])
         job.report["settings"] |= dataclasses.asdict(settings)
         corpus = take_in(job, intake)
-        languages = corpus.statistics.languages()
-        # Articles are brought into `read`, if that is set, and their summaries are in `written`.
-        if checkpoint:
-            read: str | None = checkpoint.manifest.source_language
-            written = [checkpoint.manifest.target_language]
-        else:
-            read = target if settings.translate == "before" else None
-            written = [read] if read else list(languages)
-        pairs = [(each, read) for each in languages if read] + [(each, target) for each in written]
-        plan = settle_translation(job, settings.translator, pairs, languages, bool(checkpoint))
-        extractors = _settle_models(job, settings, checkpoint, written)
+        languages, target = corpus.statistics.languages(), settings.target
+        # Articles are brought into `read`, if that is set. A failed line falls back on its source.
+        read = (
+            checkpoint.manifest.source_language
+            if checkpoint
+            else target * (settings.translate == "before")
+        )
+        written = [checkpoint.manifest.target_language] if checkpoint else []
+        pairs = [(each, read) for each in languages if read]
+        pairs += [(each, target) for each in (*languages, *written)]
+        plan = settle_translation(
+            job, settings.translator, pairs, languages, bool(author), settings.llm_url
+        )
+        models = Models(
+            translation=plan,
+            author=author,
+            checkpoint=checkpoint,
+            device=settings.device,
+            accelerator=settings.accelerator,
+            store=absolute(intake.store) if intake.store else None,
+        )
+        announce_author(job, models)
+        extractors = _settle_clues(job, settings, checkpoint, [read] if read else list(languages))
         uses_spacy = set(extractors.values()) != {PLAIN_CLUES}
 
         def build(pipeline: beam.Pipeline) -> None:
             articles = pipeline | corpus.read()
             if uses_spacy:
                 articles |= beam.Reshuffle()
+            if author:
+                most = (
+                    checkpoint.manifest.architecture.max_sentences + _SPARE
+                    if checkpoint
+                    else _FOR_AN_LLM
+                )
+                articles |= KeepBestPart(most)
             if read:
-                articles |= TranslateArticles(plan, read, *hardware)
-            extracts = []
-            if checkpoint:
-                # What the checkpoint cannot read is summarized in its own words.
-                unread = articles | "Unreadable" >> beam.Filter(lambda a: a.language != read)
-                articles |= "Readable" >> beam.Filter(lambda a: a.language == read)
-                extract = ExtractClues({}) | BuildArticleGraphs() | SummarizeArticles()
-                extracts = [unread | "Unread" >> extract]
-            clues = articles | ExtractClues(extractors, checkpoint=checkpoint)
-            graphs = clues | BuildArticleGraphs()
-            summaries = graphs | SummarizeArticles(
-                settings.summarizer, settings.sentences, checkpoint, *hardware
+                articles |= TranslateArticles(models, read)
+            graphs = (
+                articles | ExtractClues(extractors, checkpoint=checkpoint) | BuildArticleGraphs()
             )
-            summaries = [summaries, *extracts] | beam.Flatten()
-            summaries |= TranslateSummaries(plan, target, *hardware)
+            if author:
+                summaries = graphs | WriteSummaries(models, target, settings.sentences)
+            else:
+                summaries = graphs | SummarizeArticles(settings.summarizer, settings.sentences)
+            summaries |= TranslateSummaries(models, target)
             _ = summaries | "Summaries" >> WriteRecords(
                 job.staged.path("summaries"), ArticleSummary
             )
@@ -113,38 +134,41 @@ def summarize(
         job.run("summarize", "Summarizing", build, uses_spacy and many and settings.device == "cpu")
         if not job.runner.is_dry_run:
             job.report["warned"] = job.counters["summaries.warned"]
+            _write_digest(job, target)
     return job
 
 
-def _check(settings: SummarySettings) -> CheckpointRef | None:
-    check_checkpoint(settings.summarizer, settings.checkpoint)
-    if not settings.checkpoint:
+def _write_digest(job: Job, target: str) -> None:
+    paths = parquet_files(job.staged.path("summaries"))
+    summaries = (
+        each for path in paths for each in from_table(read_table(path), ArticleSummary, path)
+    )
+    for name, content in render_digest(summaries, target).items():
+        job.staged.write(name, content)
+
+
+def _check(settings: SummarySettings) -> tuple[ModelRef | None, CheckpointRef | None]:
+    plan_translation(settings.translator, [], llm_url=settings.llm_url)
+    author, checkpoint = choose_author(settings.summarizer, settings.checkpoint, settings.llm_url)
+    if not author:
         check_summarizer(settings.summarizer, settings.sentences)
-        return None
-    checkpoint = resolve_checkpoint(settings.checkpoint)
-    source = checkpoint.manifest.source_language
-    require_extractor(checkpoint.manifest.clue_extractor, source)
-    if settings.translate == "before" and source != settings.target:
-        raise InputError(
-            f"--translate before would give the checkpoint articles in {settings.target}, "
-            f"but it reads {source}."
-        )
-    return checkpoint
+    if checkpoint:
+        source = checkpoint.manifest.source_language
+        require_extractor(checkpoint.manifest.clue_extractor, source)
+        if settings.translate == "before" and source != settings.target:
+            raise InputError(
+                f"--translate before would give the checkpoint articles in {settings.target}, "
+                f"but it reads {source}."
+            )
+    return author, checkpoint
 
 
-def _settle_models(
+def _settle_clues(
     job: Job, settings: SummarySettings, checkpoint: CheckpointRef | None, languages: list[str]
 ) -> dict[str, str]:
-    """Says which models run, and gives the clue extractor of each language that is summarized."""
+    """Says and gives the clue extractor of each language that is summarized."""
     if checkpoint:
-        manifest = checkpoint.manifest
-        extractors = {manifest.source_language: manifest.clue_extractor}
-        job.report["models"]["checkpoint"] = checkpoint
-        _log.info(
-            "Writing with %s (%s, %s to %s) on %s",
-            *(checkpoint.location, manifest.architecture.variant),
-            *(manifest.source_language, manifest.target_language, settings.device),
-        )
+        extractors = {checkpoint.manifest.source_language: checkpoint.manifest.clue_extractor}
     else:
         extractors = {each: resolve_extractor(settings.clues, each) for each in languages}
     job.report["models"]["clues"] = extractors

@@ -12,22 +12,26 @@ from typing import Any
 import filelock
 import torch
 
-from chronoglot.model.cgs.checkpoint_files import (
-    CheckpointRef,
-    absolute,
-    resolve_checkpoint,
-    write_file,
-)
+from chronoglot.model.cgs.checkpoint_files import absolute, resolve_checkpoint, write_file
 from chronoglot.model.cgs.precision import default_precision
 from chronoglot.model.cgs.preparation import hold_out
-from chronoglot.model.cgs.training import Corpus, Outcome, Update, train_checkpoint
+from chronoglot.model.cgs.start import Corpus, Update
+from chronoglot.model.cgs.training import Outcome, train_checkpoint
 from chronoglot.model.clues.extractors import ClueChoice, require_extractor, resolve_extractor
 from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER
 from chronoglot.model.runtime.device import resolve_device
 from chronoglot.model.runtime.model_files import resolve_model
 from chronoglot.model.text.language import detect_language
 from chronoglot.schemas.articles import LeftOut
-from chronoglot.schemas.checkpoints import SIZES, Architecture, Precision, Recipe, Schedule
+from chronoglot.schemas.checkpoints import (
+    AROUND_A_BACKBONE,
+    SIZES,
+    Architecture,
+    CheckpointRef,
+    Precision,
+    Recipe,
+    Schedule,
+)
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.languages import normalize_language
 from chronoglot.schemas.models import ModelRef
@@ -55,6 +59,7 @@ class TrainSettings:
     start: str | None = None
     clues: ClueChoice | None = None
     embeddings: str | None = None
+    backbone: str | None = None
     device: str = "auto"
     precision: Precision | None = None
 
@@ -82,7 +87,14 @@ def train(settings: TrainSettings, output: str) -> Outcome:
         pairs, validation = hold_out(pairs)
     parallel = read_aligned(*settings.parallel) if settings.parallel else []
     has_parallel = parallel or any(pair.extract for pair in pairs)
-    if shape.parts.lexicon and source != target and not has_parallel and not start:
+    backbone = (
+        start.manifest.backbone
+        if start
+        else resolve_model(settings.backbone)
+        if settings.backbone
+        else None
+    )
+    if shape.parts.lexicon and source != target and not (has_parallel or start or backbone):
         _log.warning(
             "There is no parallel text, so the lexicon is learned from the texts' openings and "
             "their summaries. --parallel gives a far better one."
@@ -95,6 +107,7 @@ def train(settings: TrainSettings, output: str) -> Outcome:
         clue_extractor=_clue_extractor(settings.clues, source, start),
         precision=settings.precision or default_precision(torch.device(device)),
         embeddings=_embeddings(settings),
+        backbone=backbone,
     )
     _log.info(
         "Training %s from %s to %s on %s in %s, with %s clues: %s pairs, and %s to validate on",
@@ -122,7 +135,10 @@ def _alone_in(output: str) -> contextlib.AbstractContextManager[object]:
 def _shape_and_schedule(
     settings: TrainSettings, start: CheckpointRef | None
 ) -> tuple[Architecture, Schedule]:
-    shape, schedule = SIZES[settings.size]
+    has_backbone = start.manifest.backbone if start else settings.backbone
+    if has_backbone and (settings.parallel or settings.embeddings or (start and settings.backbone)):
+        raise InputError("A backbone has its own embeddings and no lexicon, and --from keeps it.")
+    shape, schedule = AROUND_A_BACKBONE if has_backbone else SIZES[settings.size]
     shape = start.manifest.architecture if start else shape
     shapes, schedules = dataclasses.asdict(shape), dataclasses.asdict(schedule)
     if start:
@@ -201,7 +217,7 @@ def _clue_extractor(choice: ClueChoice | None, language: str, start: CheckpointR
 
 
 def _embeddings(settings: TrainSettings) -> ModelRef | None:
-    by_default = settings.size == "small" and not settings.start
+    by_default = settings.size == "small" and not settings.start and not settings.backbone
     name = settings.embeddings or (DEFAULT_EMBEDDER if by_default else "none")
     return None if name == "none" else resolve_model(name)
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from chronoglot.model.ranking import RANKERS
 from chronoglot.model.summarizers import DEFAULT_EXTRACTOR, SUMMARIZERS
 from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.settings import is_written
 
 if TYPE_CHECKING:
     from chronoglot.pipelines.methods.method import Method
@@ -59,10 +60,10 @@ def method_row(method: str) -> MethodRow:
 def summarizer_for(method: str, summarizer: str | None) -> str:
     """The method's default, or the one asked for if the combination makes sense."""
     suited = method_row(method).summarizers
-    if summarizer is None or summarizer in suited:
+    if summarizer is None or summarizer in suited or (is_written(summarizer) and "cgs" in suited):
         return summarizer or suited[0]
-    if summarizer not in ALL_SUMMARIZERS:
-        names = ", ".join(ALL_SUMMARIZERS)
+    if summarizer not in ALL_SUMMARIZERS and not is_written(summarizer):
+        names = ", ".join([*ALL_SUMMARIZERS, "llm:MODEL"])
         raise InputError(f"Unknown summarizer {summarizer!r}. Choose from: {names}")
     reason = (
         "it compares the words of one language, and this method summarizes several at once"

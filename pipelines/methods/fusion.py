@@ -3,8 +3,12 @@
 import apache_beam as beam
 
 from chronoglot.pipelines.methods.method import Method
-from chronoglot.schemas.candidates import DayDraft
-from chronoglot.schemas.settings import FUSION, GENERATIVE, TimelineRequest
+from chronoglot.schemas.settings import (
+    FUSION,
+    TimelineRequest,
+    finds_events,
+    is_written,
+)
 from chronoglot.transforms.base import PCollection
 from chronoglot.transforms.timeline.entries import WriteEntries
 from chronoglot.transforms.timeline.events import ClusterEvents, ComposeTimelines
@@ -13,8 +17,6 @@ from chronoglot.transforms.timeline.ranking import RankDatesWithSpares
 from chronoglot.transforms.timeline.relevance import WeighBySubject
 from chronoglot.transforms.timeline.shortlisting import ShortlistCandidates
 from chronoglot.transforms.timeline.summarizing import SummarizeDates
-
-_WRITERS = {FUSION: "safest", GENERATIVE: "generated"}
 
 
 class Fusion(Method):
@@ -31,12 +33,10 @@ class Fusion(Method):
 
         def branch(name: str, requests: list[TimelineRequest]) -> PCollection:
             own = pools | f"For {name}" >> beam.Filter(lambda p: p.chosen_by[0].request in requests)
-            if name == GENERATIVE:
-                return own | beam.Map(
-                    lambda p: DayDraft(day=p.chosen_by[0], candidates=p.candidates)
+            if finds_events(name):
+                return own | f"Events {name}" >> (
+                    ClusterEvents(self.models) | ComposeTimelines(self.models)
                 )
-            if name == FUSION:
-                return own | ClusterEvents(self.models) | ComposeTimelines(self.models)
             return own | f"Choose {name}" >> SummarizeDates(self.models)
 
         return self.for_each(lambda request: request.summarizer, branch)
@@ -46,4 +46,10 @@ class Fusion(Method):
             own = drafts | f"To {writer}" >> beam.Filter(lambda d: d.day.request in requests)
             return own | f"Write {writer}" >> WriteEntries(self.models, writer)
 
-        return self.for_each(lambda request: _WRITERS.get(request.summarizer, "in-order"), branch)
+        return self.for_each(lambda request: _writer(request.summarizer), branch)
+
+
+def _writer(summarizer: str) -> str:
+    if is_written(summarizer):
+        return "generated"
+    return "safest" if summarizer == FUSION else "in-order"

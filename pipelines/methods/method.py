@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import apache_beam as beam
 
 from chronoglot.model.summarizers import SUMMARIZERS
-from chronoglot.schemas.settings import FUSION, GENERATIVE, Models, TimelineRequest
+from chronoglot.schemas.settings import Models, TimelineRequest, finds_events
 from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.timeline.candidates import SelectCandidates
 from chronoglot.transforms.timeline.embedding import EmbedSentences
@@ -63,8 +63,9 @@ class Method(Stage):
 
 
 def needs_vectors(requests: Sequence[TimelineRequest]) -> bool:
-    names = {request.summarizer for request in requests} - {GENERATIVE}
-    return FUSION in names or any(SUMMARIZERS[name].needs_vectors for name in names)
+    return any(
+        finds_events(r.summarizer) or SUMMARIZERS[r.summarizer].needs_vectors for r in requests
+    )
 
 
 def needs_embedder(requests: Sequence[TimelineRequest]) -> bool:

@@ -112,6 +112,9 @@ def start_job(
                 "The store has damaged shards, so their work was done again. "
                 "`chronoglot compact` removes them."
             )
+        if used := job.counters["llm.prompt_tokens"]:
+            written = job.counters["llm.completion_tokens"]
+            _log.info("The language model read %s tokens and wrote %s", f"{used:,}", f"{written:,}")
         publication.publish(job.final_report())
 
 

@@ -7,17 +7,20 @@ from dataclasses import replace
 
 from babel.lists import format_list
 
-from chronoglot.model.cgs.checkpoint_files import CheckpointRef, resolve_checkpoint
+from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint, starting_point
 from chronoglot.model.dates import check_tagger, tagger_languages
 from chronoglot.model.embedding import DEFAULT_EMBEDDER, prepare_embedder, resolve_embedder
+from chronoglot.model.runtime.chat import chat_with, resolve_chat
 from chronoglot.model.runtime.device import workers_device
+from chronoglot.model.runtime.model_files import model_folder
 from chronoglot.model.translation import plan_translation, prepare_translation, stray_languages
 from chronoglot.model.translation.languages import english_name
 from chronoglot.pipelines.runtime.job import Job
+from chronoglot.schemas.checkpoints import CheckpointRef
 from chronoglot.schemas.errors import ChronoglotError, InputError
 from chronoglot.schemas.languages import normalize_language
 from chronoglot.schemas.models import ModelRef, TranslationPlan
-from chronoglot.schemas.settings import Models
+from chronoglot.schemas.settings import GENERATIVE, LLM, Models
 from chronoglot.transforms.io.files import absolute
 
 _log = logging.getLogger("chronoglot")
@@ -35,24 +38,29 @@ def choose_models(
     accelerator: str = "",
     store: str | None = None,
     strays: Collection[str] = (),
+    summarizer: str = "",
+    llm_url: str | None = None,
 ) -> Models:
     """Fix the models, at their revisions, that lead from the articles' `languages` to `targets`.
 
     A pair with no translator is logged as a warning. Nothing is downloaded for the languages in
     `strays`. With an `accelerator` hint, the workers' device is CUDA whatever this machine has.
+    Name the `summarizer` if it is "cgs" with no checkpoint, or "llm:MODEL".
     """
     check_tagger(tagger)
-    targets, generator, reads = language_codes(targets), None, ""
-    if checkpoint:
-        found = checkpoint_for(checkpoint, targets)
-        generator = ModelRef(found.location, found.manifest.fingerprint)
-        targets = [reads := found.manifest.source_language]
+    targets = language_codes(targets)
+    author, found = choose_author(summarizer, checkpoint, llm_url)
+    if found:
+        check_targets(found, targets)
+        targets = list(dict.fromkeys([*targets, found.manifest.source_language]))
     pairs = [(language, target) for language in language_codes(languages) for target in targets]
     models = Models(
         embedder=resolve_embedder(embedder) if embedder else None,
-        translation=_with_checker(plan_translation(translator, pairs, strays), bool(checkpoint)),
-        checkpoint=generator,
-        checkpoint_reads=reads,
+        translation=_with_checker(
+            plan_translation(translator, pairs, strays, llm_url), bool(author)
+        ),
+        author=author,
+        checkpoint=found,
         tagger=tagger,
         device=workers_device(device, accelerator),
         accelerator=accelerator,
@@ -69,10 +77,13 @@ def settle_translation(
     pairs: Iterable[tuple[str, str]],
     articles: Mapping[str, int],
     generates: bool = False,
+    llm_url: str | None = None,
 ) -> TranslationPlan:
     """The plan of a job that needs no other model. `articles` are the counts by language."""
     with job.step("models", "Getting the models ready"):
-        plan = _with_checker(plan_translation(choice, pairs, stray_languages(articles)), generates)
+        plan = _with_checker(
+            plan_translation(choice, pairs, stray_languages(articles), llm_url), generates
+        )
         for warning in _translation_warnings(plan):
             _log.warning("%s", warning)
         _announce_translation(job, plan)
@@ -121,7 +132,9 @@ def _announce_translation(job: Job, plan: TranslationPlan) -> None:
         pairs[route != first, label].append(f"{route.source} to {route.target}")
     for (_, label), served in sorted(pairs.items()):
         _log.info("Translating %s with %s", ", ".join(served), label)
-    if job.runner.is_local:
+    for chat in plan.chats:
+        _log.info("Sentences are sent to %s", chat.revision)
+    if job.runner.is_local and not job.runner.is_dry_run:
         prepare_translation(plan)
 
 
@@ -133,12 +146,54 @@ def warn_of_tagger(job: Job, tagger: str, languages: Iterable[str]) -> None:
         )
 
 
-def checkpoint_for(place: str, targets: Iterable[str]) -> CheckpointRef:
-    checkpoint = resolve_checkpoint(place)
+def choose_author(
+    summarizer: str, checkpoint: str | None, llm_url: str | None
+) -> tuple[ModelRef | None, CheckpointRef | None]:
+    """What writes, if anything does, and its checkpoint if that is ClueGraphSum."""
+    if checkpoint and summarizer not in ("", GENERATIVE):
+        raise InputError(f"--checkpoint goes with --summarizer cgs, not {summarizer}.")
+    if summarizer.startswith(LLM):
+        return resolve_chat(summarizer, llm_url), None
+    if not checkpoint and summarizer != GENERATIVE:
+        return None, None
+    found = resolve_checkpoint(checkpoint) if checkpoint else starting_point()
+    own = ModelRef(found.location, found.manifest.fingerprint)
+    return own if checkpoint else found.manifest.backbone, found
+
+
+def check_targets(checkpoint: CheckpointRef, targets: Iterable[str]) -> None:
     written = checkpoint.manifest.target_language
     if others := sorted(set(targets) - {written}):
-        raise InputError(f"{place}: this checkpoint writes {written}, not {others[0]}.")
-    return checkpoint
+        name = (
+            f"{checkpoint.location}: this checkpoint"
+            if checkpoint.location
+            else "With no --checkpoint, cgs"
+        )
+        raise InputError(f"{name} writes {written}, not {others[0]}.")
+
+
+def announce_author(job: Job, models: Models) -> None:
+    job.report["models"] |= {"author": models.author, "checkpoint": models.checkpoint}
+    if not (author := models.author):
+        return
+    if not (checkpoint := models.checkpoint):
+        _log.info("Writing with %s. Articles are sent to %s", author.name, author.revision)
+        if not job.runner.is_dry_run:
+            chat_with(author).prove()
+        return
+    manifest = checkpoint.manifest
+    about = (
+        f"{manifest.architecture.variant}, {manifest.source_language} to {manifest.target_language}"
+    )
+    _log.info("Writing with %s (%s) on %s", author.name, about, models.device)
+    if not checkpoint.location:
+        job.warn(
+            f"With no --checkpoint, the clue and graph layers are untrained: {author.name} alone "
+            "writes, from the sentences that the clues chose. "
+            "`chronoglot train --backbone` trains them."
+        )
+    if manifest.backbone and job.runner.is_local:
+        model_folder(manifest.backbone)
 
 
 def announce(job: Job, models: Models) -> None:
@@ -146,8 +201,8 @@ def announce(job: Job, models: Models) -> None:
     job.report["models"] |= {
         "device": models.device,
         "embedder": models.embedder,
-        "checkpoint": models.checkpoint,
     }
+    announce_author(job, models)
     if models.embedder:
         _log.info("Embedding with %s on %s", models.embedder.name, models.device)
     _announce_translation(job, models.translation)

@@ -11,9 +11,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 import safetensors.numpy
+from support.cgs import write_days
 
 from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint
-from chronoglot.model.cgs.generation import load_generator, summarize_days
+from chronoglot.model.cgs.generation import load_generator
 
 STORED = Path(__file__).parent / "format-1/checkpoints"
 TEXT = ["Los bomberos cerraron el puente.", "Los vecinos visitaron el puente y el faro."]
@@ -37,8 +38,8 @@ def summary_by(recorded, folder):
     (folder / "checkpoint.json").write_text(json.dumps(signed))
     (folder / "model.safetensors").write_bytes(weights)
     (folder / "vocabulary.model").write_bytes(vocabulary)
-    [day] = summarize_days(load_generator(resolve_checkpoint(folder), "cpu"), [TEXT])
-    return day.text
+    [day] = write_days(load_generator(resolve_checkpoint(folder), "cpu"), [TEXT])
+    return day
 
 
 @pytest.mark.parametrize("variant", ["cgs", "cgs-c", "cgs-g", "tncls", "ats-ne", "ats-a"])

@@ -24,7 +24,7 @@ PUBLIC = {
 ARGUMENTS = """
     articles target output dates sentences more start end query language topic columns encoding
     date_order method summarizer ranker tagger translator embedder checkpoint device store
-    beam_options"""
+    beam_options llm_url"""
 
 
 @pytest.mark.parametrize("layer", PUBLIC)

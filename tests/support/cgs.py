@@ -58,7 +58,7 @@ def toy_recipe(variant="cgs", **schedule):
 
 def toy_corpus():
     from chronoglot.model.cgs.preparation import hold_out
-    from chronoglot.model.cgs.training import Corpus
+    from chronoglot.model.cgs.start import Corpus
 
     return Corpus(*hold_out(toy_pairs(), 0.1))
 
@@ -99,3 +99,10 @@ def random_model(variant, seed=0, **changes):
         adjacent = links | links.T | np.eye(size, dtype=bool)
         sources.append(Source(tokens(), tuple(tokens() for _ in range(size)), adjacent, size))
     return network, sources
+
+
+def write_days(generator, days):
+    """One text for each list of Spanish sentences."""
+    from chronoglot.schemas.summaries import Brief, Passage
+
+    return generator.write([Brief(tuple(Passage(s, "es") for s in day), "en", 1) for day in days])

@@ -11,7 +11,7 @@ import json
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -53,6 +53,7 @@ class Cache:
     stage: str
     kind: Any
     folder: str | None
+    keeps_empty: bool = True
 
     @classmethod
     def of(
@@ -79,12 +80,15 @@ class Cache:
         count(self.stage, reused=sum(key in values for key in keys))
         if missing := {k: item for k, item in zip(keys, items, strict=True) if k not in values}:
             new = dict(zip(missing, compute(list(missing.values())), strict=True))
-            with timed("store"):
-                rows = [CacheRow(key, msgspec.msgpack.encode(value)) for key, value in new.items()]
-                shard = _append(self.folder, to_table(rows, CacheRow))
-            self._shard_of.update(dict.fromkeys(new, shard))
+            self._keep({key: value for key, value in new.items() if value or self.keeps_empty})
             values |= new
         return [values[key] for key in keys]
+
+    def _keep(self, values: Mapping[str, object]) -> None:
+        if rows := [CacheRow(key, msgspec.msgpack.encode(value)) for key, value in values.items()]:
+            with timed("store"):
+                shard = _append(str(self.folder), to_table(rows, CacheRow))
+            self._shard_of.update(dict.fromkeys(values, shard))
 
     @functools.cached_property
     def _shard_of(self) -> dict[str, str]:

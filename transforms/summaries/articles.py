@@ -7,19 +7,25 @@ from typing import Any, ClassVar
 
 import apache_beam as beam
 
-from chronoglot.model.cgs.checkpoint_files import CheckpointRef, resolve_checkpoint
+from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint, starting_point
 from chronoglot.model.clues.articles import article_text
-from chronoglot.model.clues.translating import translate_articles, translate_summaries
 from chronoglot.model.runtime.device import workers_device
-from chronoglot.model.summarizers.articles import check_summarizer, summarize_article
+from chronoglot.model.summarizers.articles import best_part, check_summarizer, summarize_article
+from chronoglot.model.writers.summaries import (
+    translate_articles,
+    translate_summaries,
+    write_summaries,
+)
+from chronoglot.schemas.checkpoints import CheckpointRef
 from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.models import TranslationPlan
+from chronoglot.schemas.settings import GENERATIVE, Models
 from chronoglot.schemas.summaries import (
     DEFAULT_SUMMARIZER,
     ArticleGraph,
     ArticleSummary,
 )
 from chronoglot.transforms.base import PCollection, Stage
+from chronoglot.transforms.cache.tools import load_tools
 from chronoglot.transforms.cache.translations import load_renderer
 from chronoglot.transforms.counters import count, map_each
 from chronoglot.transforms.inference import RunModel
@@ -34,7 +40,8 @@ class SummarizeArticles(Stage):
     """`ArticleGraph`s in, `ArticleSummary`s out.
 
     "cgs" runs `checkpoint`, whichever variant it is, on graphs in its source language whose clues
-    came from `ExtractClues(checkpoint=...)`. The other summarizers extract `sentences` sentences.
+    came from `ExtractClues(checkpoint=...)`. With none, it reads and writes English. Its text
+    is not checked here. The other summarizers extract `sentences` sentences.
     """
 
     summarizer: str = DEFAULT_SUMMARIZER
@@ -44,24 +51,19 @@ class SummarizeArticles(Stage):
     accelerator: str = ""
 
     def expand(self, graphs: PCollection) -> PCollection:
-        check_checkpoint(self.summarizer, self.checkpoint)
-        if not self.checkpoint:
+        if self.summarizer != GENERATIVE:
+            if self.checkpoint:
+                raise InputError(f"--checkpoint goes with --summarizer cgs, not {self.summarizer}.")
             check_summarizer(self.summarizer, self.sentences)
             return graphs | map_each(
                 "summarize", summarize_article, self.summarizer, self.sentences
             )
         device = workers_device(self.device, self.accelerator)
-        load = functools.partial(_load_generator, resolve_checkpoint(self.checkpoint), device)
+        checkpoint = resolve_checkpoint(self.checkpoint) if self.checkpoint else starting_point()
+        load = functools.partial(_load_generator, checkpoint, device)
         return graphs | RunModel(
             "generate", load, _generate, lambda _: 1, _ARTICLES_AT_ONCE, self.accelerator
         )
-
-
-def check_checkpoint(summarizer: str, checkpoint: object) -> None:
-    if summarizer == "cgs" and not checkpoint:
-        raise InputError("--summarizer cgs needs a --checkpoint. `chronoglot train` makes one.")
-    if summarizer != "cgs" and checkpoint:
-        raise InputError(f"--checkpoint goes with --summarizer cgs, not {summarizer}.")
 
 
 def _load_generator(ref: CheckpointRef, device: str) -> Any:
@@ -76,22 +78,45 @@ def _generate(graphs: Sequence[ArticleGraph], generator: Any) -> list[ArticleSum
 
 
 @dataclass(eq=False)
-class _Translate(Stage):
-    plan: TranslationPlan
+class KeepBestPart(Stage):
+    """`Document`s in, `ArticleText`s of at most `sentences` sentences out."""
+
+    sentences: int
+
+    def expand(self, documents: PCollection) -> PCollection:
+        return documents | beam.Map(article_text) | map_each("clues", best_part, self.sentences)
+
+
+@dataclass(eq=False)
+class WriteSummaries(Stage):
+    """`ArticleGraph`s in, unchecked `ArticleSummary`s out, by the author among `models`."""
+
+    models: Models
     target: str
-    device: str = "auto"
-    accelerator: str = ""
+    sentences: int
+
+    def expand(self, graphs: PCollection) -> PCollection:
+        write = functools.partial(write_summaries, target=self.target, sentences=self.sentences)
+        load = functools.partial(load_tools, self.models)
+        return graphs | RunModel(
+            "generate", load, write, lambda _: 1, _ARTICLES_AT_ONCE, self.models.accelerator
+        )
+
+
+@dataclass(eq=False)
+class _Translate(Stage):
+    models: Models
+    target: str
 
     stage: ClassVar[str]
 
     def run(
         self, items: PCollection, translate: Callable[..., Any], weight: Callable[[Any], int]
     ) -> PCollection:
-        device = workers_device(self.device, self.accelerator)
-        load = functools.partial(load_renderer, self.plan, device)
-        apply = functools.partial(translate, target=self.target)
+        models, apply = self.models, functools.partial(translate, target=self.target)
+        load = functools.partial(load_renderer, models.translation, models.device, models.store)
         return items | RunModel(
-            self.stage, load, apply, weight, SENTENCES_AT_ONCE, self.accelerator
+            self.stage, load, apply, weight, SENTENCES_AT_ONCE, models.accelerator
         )
 
 

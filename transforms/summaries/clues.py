@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from chronoglot.model.cgs.checkpoint_files import CheckpointRef, resolve_checkpoint
+from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint
 from chronoglot.model.cgs.preparation import clues_for_model
 from chronoglot.model.clues.articles import article_text, extract_clues
 from chronoglot.model.clues.extractors import (
@@ -14,7 +14,7 @@ from chronoglot.model.clues.extractors import (
 )
 from chronoglot.model.clues.graph import build_article_graph
 from chronoglot.schemas.articles import Document
-from chronoglot.schemas.checkpoints import PLAIN_CLUES, Manifest
+from chronoglot.schemas.checkpoints import PLAIN_CLUES, CheckpointRef, Manifest
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.summaries import ArticleClues, ArticleText
 from chronoglot.transforms.base import PCollection, Stage

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from chronoglot.model.writers import WRITERS
 from chronoglot.schemas.settings import Models
 from chronoglot.transforms.base import PCollection, Stage
-from chronoglot.transforms.cache.translations import load_renderer
+from chronoglot.transforms.cache.tools import load_tools
 from chronoglot.transforms.inference import RunModel
 
 _DAYS_PER_BATCH = 200
@@ -20,14 +20,13 @@ class WriteEntries(Stage):
     writer: str
 
     def expand(self, drafts: PCollection) -> PCollection:
-        models, write = self.models, WRITERS[self.writer]
         return drafts | RunModel(
-            "generate" if self.writer == "generated" else "translate",
-            functools.partial(load_renderer, models.translation, models.device, models.store),
-            lambda batch, renderer: write(batch, renderer, models),
+            "translate",
+            functools.partial(load_tools, self.models),
+            WRITERS[self.writer],
             lambda _: 1,
             _DAYS_PER_BATCH,
-            models.accelerator,
+            self.models.accelerator,
         )
 
 

@@ -14,7 +14,7 @@ from chronoglot.model.ranking.choosing import choose_days
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.candidates import ChosenDay
 from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.settings import FUSION, TimelineRequest
+from chronoglot.schemas.settings import FUSION, TimelineRequest, finds_events
 from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.counters import flat_map
 from chronoglot.transforms.timeline.topic_totals import SumByTopic
@@ -86,6 +86,6 @@ def _choose_days(
         scores, noticed = (rank_dates(name, days, edges) for name in (ranker, "in-degree"))
     for request in requests:
         if request.covers(topic):
-            spares = with_spares and ranker == request.summarizer == FUSION
+            spares = with_spares and ranker == FUSION and finds_events(request.summarizer)
             for each in choose_days(request, topic, scores, noticed, spares, articles):
                 yield replace(each, by_mentions=ranker == FUSION)

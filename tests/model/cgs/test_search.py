@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 import torch
-from support.cgs import random_model, toy_corpus, toy_pairs
+from support.cgs import random_model, toy_corpus, toy_pairs, write_days
 
 from chronoglot.model.cgs import generation
 from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint
-from chronoglot.model.cgs.generation import load_generator, summarize_days
+from chronoglot.model.cgs.generation import load_generator
 from chronoglot.model.cgs.search import Search, beam_search
 from chronoglot.model.cgs.vocabulary import END
 from chronoglot.model.clues.graph import build_article_graph
@@ -65,16 +65,8 @@ def test_the_papers_width_and_length_penalty():
 
 def test_it_learns_to_summarize_held_out_texts_in_the_other_language(generator):
     pairs = toy_corpus().validation
-    days = summarize_days(generator, [pair.text.split("\n") for pair in pairs])
-    assert [day.text for day in days] == [pair.summary for pair in pairs]
-
-
-def test_days_say_which_sentences_were_read(generator):
-    news = "Los vecinos pintaron el faro."
-    long_day = [f"Eso no es lo que hay {'!' * n}" for n in range(9)] + [news]
-    found = summarize_days(generator, [[], ["Eso no es.", news, news], long_day])
-    assert [day.read for day in found] == [[], [1, 0], [9, 0, 1, 2]]
-    assert [day.text for day in found[:2]] == ["", "The neighbours painted the lighthouse."]
+    days = write_days(generator, [pair.text.split("\n") for pair in pairs])
+    assert list(days) == [pair.summary for pair in pairs]
 
 
 @pytest.mark.parametrize("sentences", [(), ("Eso no es.",)])
@@ -90,7 +82,7 @@ def test_an_article_with_no_clue_still_gets_a_summary(generator, sentences):
 
 def test_batches_shrink_when_memory_runs_out(generator, monkeypatch):
     network, sources = random_model("cgs")
-    generator.checkpoint = dataclasses.replace(generator.checkpoint, network=network)
+    generator.model = dataclasses.replace(generator.model, network=network)
     expected, sizes, room = generator.search(sources), [], 2
 
     def cramped(network, batch):
@@ -111,8 +103,12 @@ def test_batches_shrink_when_memory_runs_out(generator, monkeypatch):
 def test_the_gpus_bf16_weights_also_run_on_a_cpu(generator, monkeypatch, variant):
     monkeypatch.setattr(generation, "default_precision", lambda device: "bf16")
     network, sources = random_model(variant)
-    halved = generation.Generator(dataclasses.replace(generator.checkpoint, network=network))
+    halved = generation.Generator(
+        dataclasses.replace(generator.model, network=network), generator.manifest
+    )
     assert network.embedding.weight.dtype == torch.bfloat16
     assert all(halved.search(sources))
-    (day,) = summarize_days(generation.Generator(generator.checkpoint), [[toy_pairs()[0].extract]])
-    assert day.text == "The fishermen repaired the bridge."
+    (day,) = write_days(
+        generation.Generator(generator.model, generator.manifest), [[toy_pairs()[0].extract]]
+    )
+    assert day == "The fishermen repaired the bridge."

@@ -12,11 +12,11 @@ from chronoglot.model.clues.articles import MOST_SENTENCES, article_text
 from chronoglot.model.clues.extractors import load_extractor, resolve_extractor
 from chronoglot.model.clues.graph import build_article_graph, clues_by_sentence
 from chronoglot.model.clues.plain import plain_clues, rank_words
-from chronoglot.model.clues.translating import translate_articles, translate_summaries
 from chronoglot.model.faithfulness import Verdict
 from chronoglot.model.summarizers import SentencePool, load_summarizer
 from chronoglot.model.summarizers.articles import ARTICLE_SUMMARIZERS, summarize_article
 from chronoglot.model.translation.rendering import Renderer
+from chronoglot.model.writers.summaries import translate_articles, translate_summaries
 from chronoglot.schemas.articles import Document, Sentence
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.models import Hop, ModelRef, Route, TranslationPlan

@@ -17,7 +17,7 @@ from chronoglot.model.writers.safest import write_safest
 from chronoglot.pipelines.runtime.models import choose_models
 from chronoglot.schemas.candidates import ChosenDay, DayPool
 from chronoglot.schemas.settings import TimelineRequest
-from chronoglot.transforms.cache.translations import load_renderer
+from chronoglot.transforms.cache.tools import load_tools
 
 pytestmark = pytest.mark.skipif(not shutil.which("apertium"), reason="needs Apertium")
 
@@ -31,7 +31,7 @@ FERRIES = "Ferries evacuated 12,000 people from the island's port on Friday as a
 
 @pytest.fixture(scope="module")
 def translation():
-    return load_renderer(choose_models(["es"], ["en"], translator="apertium").translation, "cpu")
+    return load_tools(choose_models(["es"], ["en"], translator="apertium", device="cpu"))
 
 
 @pytest.fixture

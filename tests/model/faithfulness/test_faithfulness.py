@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chronoglot.model.embedding import load_embedder, resolve_embedder
-from chronoglot.model.faithfulness import Claim, Passage, check
+from chronoglot.model.faithfulness import Claim, check
 from chronoglot.model.translation.hints import with_hints
+from chronoglot.schemas.summaries import Passage
 from chronoglot.schemas.warnings import Concern
 
 

@@ -74,7 +74,6 @@ def test_agc_chooses_the_sentence_that_shares_most_clues(timeline, tmp_path):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ("--target=en --summarizer=cgs", "needs --checkpoint DIR"),
         ("--target=en --summarizer=agc --checkpoint={}", "goes with --summarizer cgs"),
         ("--target=fr --summarizer=cgs --checkpoint={}", "writes en, not fr"),
     ],

@@ -7,6 +7,7 @@ import pytest
 
 from chronoglot.model.writers.in_order import write_in_order
 from chronoglot.model.writers.safest import write_safest
+from chronoglot.model.writers.tools import Tools
 from chronoglot.pipelines.runtime.models import choose_models
 from chronoglot.schemas.candidates import Candidate, ChosenDay, DayDraft
 from chronoglot.schemas.models import Hop, ModelRef, Route
@@ -50,7 +51,7 @@ def told(embed):
         request = TimelineRequest(target="en", **{"sentences": 1, "more": 0} | shape)
         day = ChosenDay(request=request, topic="t", date=dt.date(2024, 3, 5), score=1, length=1)
         renderer = replace(load_renderer(plan, "cpu"), drafts=drafts)
-        [summary] = write([DayDraft(day=day, candidates=candidates)], renderer)
+        [summary] = write([DayDraft(day=day, candidates=candidates)], Tools(renderer))
         return [(each.text, each.translator, each.warning) for each in summary.sentences], asked
 
     return tell

@@ -141,7 +141,7 @@ def test_a_checkpoint_of_other_languages_is_bridged_by_translation(run, checkpoi
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--summarizer=cgs"], "needs a --checkpoint"),
+        (["--summarizer=llm:m"], "with --llm-url URL"),
         (["--summarizer=lead", "--checkpoint=."], "goes with --summarizer cgs, not lead"),
         (["--checkpoint=."], "is not a checkpoint"),
         (["--summarizer=best"], "Choose from: agc-lead, agc, "),

@@ -8,13 +8,17 @@ from typing import Any
 
 from chronoglot.schemas.timelines import Entry, Source, Timeline, TimelineSentence
 from chronoglot.transforms.io.exports import facts
-from chronoglot.transforms.io.exports.safety import json_bytes, one_line, web_link
+from chronoglot.transforms.io.exports.safety import (
+    inert_cell,
+    json_bytes,
+    markdown_text,
+    one_line,
+    web_link,
+)
 from chronoglot.transforms.io.exports.wording import Wording
 
 _SEPARATOR = "-" * 32
 _LIKE_STRUCTURE = re.compile(r"-+|\d{4}-\d\d?-\d\d?")
-_MARKDOWN_MARK = re.compile(r"[\\`*_\[\]#|~$^{}]|^[-+=]|(?<=\d)[.)](?= |$)")
-_FORMULA_MARKS = tuple("=+-@＝＋－＠")
 _CSV_COLUMNS = (
     *("date", "text", "original", "language", "article_id", "url", "published", "translator"),
     *("generated", "score", "articles", "unreported", "topic", "target", "warning"),
@@ -36,47 +40,45 @@ def to_text(timeline: Timeline) -> bytes:
 def to_markdown(timeline: Timeline) -> bytes:
     wording = Wording(timeline.language)
     blocks = [
-        f"# {_markdown(wording.title(timeline.topic))}",
-        _markdown(facts.overview(timeline, wording) if timeline.entries else wording.say("empty")),
+        f"# {markdown_text(wording.title(timeline.topic))}",
+        markdown_text(
+            facts.overview(timeline, wording) if timeline.entries else wording.say("empty")
+        ),
     ]
     if facts.is_wholly_foreign(timeline):
-        blocks.append(f"**{_markdown(wording.say('wholly_foreign'))}**")
+        blocks.append(f"**{markdown_text(wording.say('wholly_foreign'))}**")
     for entry in timeline.entries:
-        notes = [_markdown(facts.reasons(entry, wording))]
+        notes = [markdown_text(facts.reasons(entry, wording))]
         if entry.major:
-            notes.insert(0, f"**{_markdown(wording.say('major'))}**")
+            notes.insert(0, f"**{markdown_text(wording.say('major'))}**")
         blocks += [f"## {wording.date(entry.date)}", " · ".join(filter(None, notes))]
         blocks += [
             _markdown_item(sentence, facts.is_missed(sentence, entry, timeline), wording)
             for sentence in entry.sentences
         ]
         if not entry.sentences:
-            blocks.append(f"*{_markdown(wording.say('no_sentence'))}*")
+            blocks.append(f"*{markdown_text(wording.say('no_sentence'))}*")
     return ("\n\n".join(filter(None, blocks)) + "\n").encode()
 
 
 def _markdown_item(sentence: TimelineSentence, missed: bool, wording: Wording) -> str:
     def link(source: Source) -> str:
-        name, url = _markdown(facts.source_name(source)), web_link(source.url)
+        name, url = markdown_text(facts.source_name(source)), web_link(source.url)
         return f"[{name}]({url})" if url else name
 
     sources = ", ".join(map(link, facts.sources_of(sentence)))
-    note = f"*{_markdown(facts.provenance(sentence, wording))}* · {sources}"
-    mark = f"**{_markdown(wording.say('unreported'))}**" * missed
-    note = " · ".join(filter(None, [note, _markdown(facts.event_note(sentence, wording)), mark]))
-    original = f"\n  > {_markdown(sentence.original)}" if sentence.original != sentence.text else ""
-    caution = f"**{_markdown(facts.caution(sentence, wording))}**\\\n  " * bool(sentence.warning)
-    return f"- {_markdown(sentence.text)}\\\n  {caution}{note}{original}"
-
-
-def _markdown(text: str) -> str:
-    def escaped(mark: re.Match[str]) -> str:
-        # A stop after a number makes a list only at the start of a line.
-        harmless = mark[0] in ".)" and not (mark.start() < 10 and text[: mark.start()].isdigit())
-        return mark[0] if harmless else "\\" + mark[0]
-
-    text = one_line(text)
-    return html.escape(_MARKDOWN_MARK.sub(escaped, text), quote=False)
+    note = f"*{markdown_text(facts.provenance(sentence, wording))}* · {sources}"
+    mark = f"**{markdown_text(wording.say('unreported'))}**" * missed
+    note = " · ".join(
+        filter(None, [note, markdown_text(facts.event_note(sentence, wording)), mark])
+    )
+    original = (
+        f"\n  > {markdown_text(sentence.original)}" if sentence.original != sentence.text else ""
+    )
+    caution = f"**{markdown_text(facts.caution(sentence, wording))}**\\\n  " * bool(
+        sentence.warning
+    )
+    return f"- {markdown_text(sentence.text)}\\\n  {caution}{note}{original}"
 
 
 def to_csv(timeline: Timeline) -> bytes:
@@ -96,7 +98,7 @@ def to_csv(timeline: Timeline) -> bytes:
         for cells in [_csv_cells(each, entry, timeline) for each in entry.sentences] or [
             {"unreported": False}
         ]:
-            writer.writerow({column: _inert(cell) for column, cell in (day | cells).items()})
+            writer.writerow({column: inert_cell(cell) for column, cell in (day | cells).items()})
     return file.getvalue().encode("utf-8-sig")
 
 
@@ -107,13 +109,6 @@ def _csv_cells(sentence: TimelineSentence, entry: Entry, timeline: Timeline) -> 
         "event": sentence.event and sentence.event.id,
         "unreported": facts.is_missed(sentence, entry, timeline),
     }
-
-
-def _inert(cell: object) -> object:
-    if not isinstance(cell, str):
-        return cell
-    text = one_line(cell)
-    return f"'{text}" if text.startswith(_FORMULA_MARKS) else text
 
 
 def to_timelinejs(timeline: Timeline) -> bytes:

@@ -27,7 +27,7 @@ def timeline_page(timeline: Timeline, changes: Changes | None = None) -> bytes:
     by_score = sorted(timeline.entries, key=lambda entry: (-entry.score, entry.date))
     sentences = [s for entry in timeline.entries for s in (*entry.sentences, *entry.more)]
     languages = {source.language for s in sentences for source in facts.sources_of(s)}
-    return _render(
+    return render_page(
         "timeline.html",
         wording,
         timeline=timeline,
@@ -46,7 +46,7 @@ def render_index(timelines: Iterable[Timeline], folders: Mapping[str, str]) -> b
     """index.html, which links to `<folders[topic]>/<language>/timeline.html` for each timeline."""
     ordered = sorted(timelines, key=lambda t: (t.topic.casefold(), t.topic, t.language))
     languages = {timeline.language for timeline in ordered}
-    return _render(
+    return render_page(
         "index.html",
         Wording(languages.pop() if len(languages) == 1 else "en"),
         topics=[list(group) for _, group in itertools.groupby(ordered, lambda t: t.topic)],
@@ -56,10 +56,10 @@ def render_index(timelines: Iterable[Timeline], folders: Mapping[str, str]) -> b
 
 def notebook_html(timeline: Timeline) -> str:
     """A fragment with no script and no style sheet, so that it cannot affect its notebook."""
-    return _render("notebook.html", Wording(timeline.language), timeline=timeline)
+    return render_page("notebook.html", Wording(timeline.language), timeline=timeline)
 
 
-def _render(template: str, wording: Wording, **values: Any) -> str:
+def render_page(template: str, wording: Wording, **values: Any) -> str:
     return _templates().get_template(template).render(wording=wording, say=wording.say, **values)
 
 

@@ -1,6 +1,7 @@
 """Keeps article text as text, wherever it is written."""
 
 import datetime as dt
+import html
 import json
 import re
 from urllib.parse import quote, urlsplit
@@ -8,6 +9,8 @@ from urllib.parse import quote, urlsplit
 _CONTROLS = r"\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
 _CONTROL = re.compile(rf"[\x00-\x1f{_CONTROLS}]")
 _CONTROL_IN_JSON = re.compile(rf"[\u2028\u2029{_CONTROLS}]")
+_MARKDOWN_MARK = re.compile(r"[\\`*_\[\]#|~$^{}]|^[-+=]|(?<=\d)[.)](?= |$)")
+_FORMULA_MARKS = tuple("=+-@＝＋－＠")
 
 
 def one_line(text: str) -> str:
@@ -36,3 +39,20 @@ def json_bytes(value: object) -> bytes:
     """Readable JSON that is safe to print: all control characters are escaped."""
     text = json.dumps(value, ensure_ascii=False, indent=2, default=dt.date.isoformat)
     return (_CONTROL_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + "\n").encode()
+
+
+def markdown_text(text: str) -> str:
+    def escaped(mark: re.Match[str]) -> str:
+        # A stop after a number makes a list only at the start of a line.
+        harmless = mark[0] in ".)" and not (mark.start() < 10 and text[: mark.start()].isdigit())
+        return mark[0] if harmless else "\\" + mark[0]
+
+    text = one_line(text)
+    return html.escape(_MARKDOWN_MARK.sub(escaped, text), quote=False)
+
+
+def inert_cell(cell: object) -> object:
+    if not isinstance(cell, str):
+        return cell
+    text = one_line(cell)
+    return f"'{text}" if text.startswith(_FORMULA_MARKS) else text

@@ -20,7 +20,7 @@ _NOT_ARTICLES = re.compile(
     re.IGNORECASE,
 )
 _NOT_ARTICLE_FOLDERS = re.compile(r"\.|(references?|__MACOSX|_temporary)$")
-_OUTPUT_NAMES = frozenset({"skipped.jsonl", "timelines", "sentences", "summaries"})
+_OUTPUT_NAMES = frozenset({"skipped.jsonl", "timelines", "sentences", "summaries", "summaries.csv"})
 _SHARD_NUMBER = re.compile(r"-\d{5}-of-\d{5}")
 
 

@@ -1,0 +1,98 @@
+"""A frozen, pretrained encoder-decoder from transformers, behind one interface for all families."""
+
+import inspect
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from chronoglot.model.cgs.precision import default_precision
+from chronoglot.model.runtime.model_files import model_folder
+from chronoglot.model.translation.families import FAMILIES, family_of
+from chronoglot.model.translation.languages import english_name
+from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.models import ModelRef
+
+_T5_PROMPTS = {
+    True: "Write highlights for this article:\n\n",
+    False: "Write highlights in {target} for this {source} article:\n\n",
+}
+
+
+class Backbone:
+    """`prompt` goes before a text, and `start` before a summary. Both are tokens."""
+
+    def __init__(self, ref: ModelRef, source: str, target: str, device: str) -> None:
+        from transformers import AutoModelForSeq2SeqLM
+
+        from chronoglot.model.runtime.conversion import read_tokenizer, read_weights
+
+        folder, self.device = model_folder(ref), torch.device(device)
+        # T5's activations overflow float16, and bfloat16 has float32's range.
+        dtype = torch.bfloat16 if default_precision(self.device) == "bf16" else torch.float32
+        self.model = (
+            read_weights(ref, folder, AutoModelForSeq2SeqLM, dtype).requires_grad_(False).to(device)
+        )
+        self.tokenizer, config = read_tokenizer(ref, folder), self.model.config
+        self.width: int = config.d_model
+        self.pad: int = config.pad_token_id
+        self.end: int = self.tokenizer.eos_token_id
+        self._scale = self.width**-0.5 if getattr(config, "scale_decoder_outputs", False) else 1.0
+        # Its name changes within the supported releases of transformers.
+        takes = inspect.signature(self.model.get_decoder().forward).parameters
+        self._cache_argument = "cache" if "cache" in takes else "past_key_values"
+        settings = self.model.generation_config
+        self.prompt: list[int] = []
+        self.start: list[int] = [settings.decoder_start_token_id]
+        if config.model_type == "t5":
+            names = {"source": english_name(source), "target": english_name(target)}
+            self.prompt = self.tokens(_T5_PROMPTS[source == target].format(**names))
+        elif config.model_type in {family.model_type for family in FAMILIES.values()}:
+            if (request := FAMILIES[family_of(ref)].request(ref, source, target)) is None:
+                raise InputError(f"{ref.name} does not write {target} from {source}.")
+            self.prompt = self.tokenizer.convert_tokens_to_ids(list(request.source_tokens))
+            self.start += self.tokenizer.convert_tokens_to_ids(list(request.target_tokens))
+        elif settings.forced_bos_token_id is not None:
+            self.prompt = [settings.forced_bos_token_id]
+            self.start += self.prompt
+
+    def tokens(self, text: str, is_summary: bool = False) -> list[int]:
+        side = {"text_target" if is_summary else "text": text}
+        return list(self.tokenizer(**side, add_special_tokens=False)["input_ids"])
+
+    def text(self, tokens: Sequence[int]) -> str:
+        return str(self.tokenizer.decode(tokens, skip_special_tokens=True)).strip()
+
+    def padded(self, rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
+        """The rows, and which of their places are not padding."""
+        tensors = [torch.tensor(row, device=self.device) for row in rows]
+        tokens = torch.nn.utils.rnn.pad_sequence(tensors, True, self.pad)
+        lengths = torch.tensor(list(map(len, rows)), device=self.device)
+        return tokens, torch.arange(tokens.shape[1], device=self.device) < lengths[:, None]
+
+    def embed(self, tokens: Tensor) -> Tensor:
+        vectors: Tensor = self.model.get_input_embeddings()(tokens).float()
+        return vectors
+
+    def encode(self, tokens: Tensor, present: Tensor) -> Tensor:
+        states: Tensor = self.model.get_encoder()(input_ids=tokens, attention_mask=present)[0]
+        return states
+
+    def new_cache(self) -> Any:
+        from transformers import DynamicCache, EncoderDecoderCache
+
+        return EncoderDecoderCache(DynamicCache(), DynamicCache())
+
+    def decode(self, written: Tensor, encoded: Tensor, present: Tensor, cache: Any) -> Tensor:
+        """The decoder's last states. `cache` grows by their keys and values."""
+        inputs = {"encoder_hidden_states": encoded, "encoder_attention_mask": present}
+        inputs[self._cache_argument] = cache
+        states: Tensor = self.model.get_decoder()(input_ids=written, use_cache=True, **inputs)[0]
+        return states.float()
+
+    def logits(self, hidden: Tensor) -> Tensor:
+        logits: Tensor = self.model.get_output_embeddings()(
+            (hidden * self._scale).to(self.model.dtype)
+        )
+        return logits.float() + getattr(self.model, "final_logits_bias", 0)

@@ -1,0 +1,95 @@
+"""The paper's clue encoder, graph encoder and copy mechanism, on top of a pretrained decoder.
+
+Each joins through a gate that starts at zero, so an untrained model is exactly its backbone.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from chronoglot.model.cgs.graph_encoder import GraphEncoder
+from chronoglot.model.cgs.layers import Attended, Attention, TokenEncoder, positional_encoding
+from chronoglot.schemas.checkpoints import Architecture
+
+
+class Cues(NamedTuple):
+    """A batch of articles, as the backbone has read them."""
+
+    vertices: Tensor
+    """[article, sentence, the backbone's width]"""
+    is_vertex: Tensor
+    adjacent: Tensor
+    clues: Tensor
+    """[article, token]"""
+    clue_vectors: Tensor
+    is_clue: Tensor
+
+
+class Memory(NamedTuple):
+    graph: Attended | None
+    clues: Attended | None
+    clue_tokens: Tensor
+
+    def keep(self, rows: Tensor) -> "Memory":
+        graph, clues = (
+            over and Attended._make(None if x is None else x[rows] for x in over)
+            for over in (self.graph, self.clues)
+        )
+        return Memory(graph, clues, self.clue_tokens[rows])
+
+
+class ClueLayers(nn.Module):
+    def __init__(self, shape: Architecture, outer: int) -> None:
+        super().__init__()
+        self.shape, width = shape, shape.width
+        self.enter, self.leave = (
+            _narrowing(outer, width),
+            nn.Sequential(nn.GELU(), nn.Linear(width, outer)),
+        )
+        self.gate = nn.Parameter(torch.zeros(outer))
+        self.copy_gate = nn.Parameter(torch.zeros(()))
+        if shape.parts.graph:
+            self.enter_vertices, self.graph_attention = _narrowing(outer, width), Attention(shape)
+            self.graph_encoder = GraphEncoder(shape)
+        if shape.parts.reads == "clues":
+            self.enter_clues, self.clue_attention = _narrowing(outer, width), Attention(shape)
+            self.clue_encoder, self.copying = TokenEncoder(shape), nn.Linear(width, 1)
+
+    def remember(self, cues: Cues) -> Memory:
+        graph = clues = None
+        if self.shape.parts.graph:
+            sentences = self.enter_vertices(cues.vertices[cues.is_vertex])
+            states = self.graph_encoder(sentences, cues.is_vertex, cues.adjacent)
+            graph = self.graph_attention.project(states, cues.is_vertex)
+        if self.shape.parts.reads == "clues":
+            states = self.enter_clues(cues.clue_vectors)
+            states = states + positional_encoding(*states.shape[1:]).to(states)
+            clues = self.clue_attention.project(
+                self.clue_encoder(states, cues.is_clue), cues.is_clue
+            )
+        return Memory(graph, clues, cues.clues)
+
+    def forward(self, hidden: Tensor, memory: Memory, logits: Callable[[Tensor], Tensor]) -> Tensor:
+        """P(w) at each place of the decoder's `hidden` states: equations 7 to 10."""
+        states, alpha = self.enter(hidden), None
+        if memory.graph:
+            states = states + self.graph_attention(states, memory.graph)
+        if memory.clues:
+            change, alpha = self.clue_attention.with_weights(states, memory.clues)
+            states = states + change
+        size = hidden.std(-1, keepdim=True)
+        chances = logits(hidden + size * self.gate * self.leave(states)).softmax(-1)
+        if alpha is None:
+            return chances
+        # Clamped on the way forward only, or a gate that once fell below zero could never open.
+        opened = self.copy_gate + (self.copy_gate.clamp(0, 1) - self.copy_gate).detach()
+        share = opened * self.copying(states).float().sigmoid()
+        words = memory.clue_tokens[:, None].expand_as(alpha)
+        mixture: Tensor = (chances * (1 - share)).scatter_add(2, words, share * alpha)
+        return mixture
+
+
+def _narrowing(outer: int, width: int) -> nn.Module:
+    return nn.Sequential(nn.LayerNorm(outer), nn.Linear(outer, width))
