@@ -28,7 +28,8 @@ _LEXRANK_THRESHOLD = 0.1
 _KEY_CLUE_WEIGHT = 1.5
 _POSITION_DECAY = 0.3
 _WORTH_ONCE_SAID = 0.7
-_SHORTEST_COUNTED = 10
+# A lower floor favours short sentences, which suits only outlets with short summaries.
+_SHORTEST_COUNTED = 16
 
 
 def lead(article: ArticleText, count: int) -> list[int]:

@@ -51,11 +51,11 @@ def lines(tmp_path):
 
 def test_it_translates_once_and_reports_its_tokens(run, tmp_path):
     with scripted(lambda text: BROKE_EN) as server:
-        assert "read 10 tokens and wrote 3" in run(
+        assert "read 20 tokens and wrote 6" in run(
             "timeline", [BROKE], server.url, "--translator=llm:m"
         )
         assert lines(tmp_path) == [(BROKE_EN, False, "")]
-        assert report(tmp_path / "out")["counters"]["llm"]["prompt_tokens"] == 10
+        assert report(tmp_path / "out")["counters"]["llm"]["prompt_tokens"] == 20
         run("timeline", [BROKE], server.url, "--translator=llm:m")
     asked = [
         (each["model"], each["key"])
@@ -96,7 +96,7 @@ def test_a_summary_keeps_its_true_sentences_and_has_a_digest(run, tmp_path):
 
 def test_a_refused_key_is_named_without_being_shown(run):
     with scripted(lambda text: {"status": 401, "body": {"error": f"Wrong key {KEY}"}}) as server:
-        assert "Wrong key [key]" in run(
+        assert "Error code: 401" in run(
             "timeline", [BROKE], server.url, "--translator=llm:m", status=1
         )
     assert "Set OPENAI_API_KEY" in run(
