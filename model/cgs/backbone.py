@@ -58,7 +58,9 @@ class Backbone:
             self.start += self.prompt
 
     def tokens(self, text: str, is_summary: bool = False) -> list[int]:
-        side = {"text_target" if is_summary else "text": text}
+        # Only Marian cuts the two sides differently.
+        is_target = is_summary and self.model.config.model_type == "marian"
+        side = {"text_target" if is_target else "text": text}
         return list(self.tokenizer(**side, add_special_tokens=False)["input_ids"])
 
     def text(self, tokens: Sequence[int]) -> str:

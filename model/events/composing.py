@@ -71,12 +71,14 @@ def rate_days(
     if not days:
         return []
     matrices = [vectors_of(pool.candidates) for pool in days]
-    story = np.sum([each.mean(axis=0) * math.log1p(len(each)) for each in matrices], axis=0)
-    story /= np.linalg.norm(story) or 1.0
-    astray = _ASTRAY * float(np.median([(each @ story).max() for each in matrices]))
+    weights_of_days = [each.mean(axis=0) * math.log1p(len(each)) for each in matrices]
+    # Each day is compared with the story that the others tell.
+    others = np.sum(weights_of_days, axis=0) - weights_of_days
+    others /= np.maximum(1e-6, np.linalg.norm(others, axis=1, keepdims=True))
+    closenesses = list(map(np.matmul, matrices, others))
+    astray = _ASTRAY * float(np.median([each.max() for each in closenesses]))
     contenders = []
-    for pool, vectors in zip(days, matrices, strict=True):
-        on_story = vectors @ story
+    for pool, on_story in zip(days, closenesses, strict=True):
         rated = [
             with_features(each, {"on_story": _rounded(closeness)}, weights)
             for each, closeness in zip(pool.candidates, on_story, strict=True)

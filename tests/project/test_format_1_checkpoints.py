@@ -17,7 +17,7 @@ from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint
 from chronoglot.model.cgs.generation import load_generator
 
 STORED = Path(__file__).parent / "format-1/checkpoints"
-TEXT = ["Los bomberos cerraron el puente.", "Los vecinos visitaron el puente y el faro."]
+TEXT = ["Los vecinos visitaron el puente y el faro.", "Los bomberos cerraron el puente."]
 
 
 def tensor(name, shape):

@@ -187,7 +187,7 @@ def test_a_checkpoint_loads_from_the_hubs_cache(copy, model, tmp_path, monkeypat
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "has format 2, and this version reads up to 1"),
+        ({"format": 3}, "has format 3, and this version reads up to 2"),
         ({"architecture": {"width": 10**9}}, "width must be from 1 to 4096"),
         ({"architecture": {"variant": "gpt"}}, "variant 'gpt' is not one of cgs, "),
         ({"colour": "red"}, "is not a checkpoint's manifest"),

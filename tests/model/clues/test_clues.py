@@ -214,7 +214,7 @@ def test_translated_articles_remember_their_originals():
 def test_the_launcher_reads_a_checkpoint_without_torch_or_spacy(checkpoint):
     script = (
         "import sys, chronoglot.pipelines.jobs.summarize as job\n"
-        f"print(job.resolve_checkpoint({checkpoint!r}).manifest.source_language)\n"
+        f"print(job.choose_author('cgs', {checkpoint!r}, None)[1].manifest.source_language)\n"
         "job.resolve_extractor('auto', 'en')\n"
         "print({'torch', 'spacy'} & set(sys.modules))"
     )

@@ -47,7 +47,7 @@ def folder(tmp_path, monkeypatch):
         (f"{CALL} --start 2040-01-01", "The articles run from 2031-05-05 to 2031-05-05"),
         (f"{CALL} --columns text", "write FIELD=NAME"),
         (f"{CALL} --method late-skip --summarizer elsa", "does not work with --method late-skip"),
-        (f"{CALL} --summarizer cgs", "--checkpoint"),
+        (f"{CALL} --summarizer cgs --target fr", "With no --checkpoint, cgs writes en, not fr"),
         ("sample odd.csv", "odd.csv: is a file"),
     ],
 )

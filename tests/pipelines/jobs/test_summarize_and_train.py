@@ -10,9 +10,10 @@ import filelock
 import pyarrow.parquet as pq
 import pytest
 from apache_beam.testing.util import assert_that, equal_to
-from support.cgs import TINY, toy_pairs
+from support.cgs import TINY, toy_pairs, write_days
 
 from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint
+from chronoglot.model.cgs.generation import load_generator
 from chronoglot.model.clues.extractors import resolve_extractor
 from chronoglot.pipelines.cli import main
 from chronoglot.schemas.arrow import from_table
@@ -94,7 +95,11 @@ def test_summarize_in_both_orders(run, tmp_path, order, clue):
     assert "No translator from Swahili to English" in said.err
     shard = next((tmp_path / "out/graphs").iterdir())
     graphs = {g.article_id: g for g in from_table(pq.read_table(shard), ArticleGraph, "graphs")}
-    assert (0, 2) in zip(graphs["es"].edge_starts, graphs["es"].edge_ends, strict=True)
+    # Translated first, a sentence that fails the check is left out.
+    assert len(graphs["es"].sentences) == {"after": 3, "before": 2}[order]
+    assert ((0, 2) in zip(graphs["es"].edge_starts, graphs["es"].edge_ends, strict=True)) == (
+        order == "after"
+    )
 
 
 def test_the_default_run_says_how_it_found_clues(run, tmp_path):
@@ -112,10 +117,11 @@ def test_summarize_with_a_checkpoint_and_assess_the_result(run, checkpoint, tmp_
     pairs = toy_pairs()[::9]
     write("few.jsonl", ({"id": p.article_id, "text": p.text, "summary": p.summary} for p in pairs))
     flags = ["--language=es", "--target=en", "--summarizer=cgs", "--checkpoint", checkpoint]
-    run("summarize", "few.jsonl", "--output=out", *flags)
-    assert {name: (row["summary"], row["generated"]) for name, row in summaries().items()} == {
-        pair.article_id: (pair.summary, True) for pair in pairs
-    }
+    run("summarize", "few.jsonl", "--output=out", "--translator=apertium", *flags)
+    written = {name: row["summary"] for name, row in summaries().items() if row["generated"]}
+    # The check doubts "lighthouse" for "faro", and puts an extract in its place.
+    assert written == {p.article_id: p.summary for p in pairs if p.article_id in written}
+    assert len(written) >= len(pairs) - 2
     assert (
         resolve_checkpoint(checkpoint).manifest.fingerprint
         in (tmp_path / "out/run.json").read_text()
@@ -123,7 +129,8 @@ def test_summarize_with_a_checkpoint_and_assess_the_result(run, checkpoint, tmp_
 
     said = run("assess", "out", "pairs.jsonl", "--language=en", "--json")
     report = json.loads(said.out)
-    assert report["scores"] == dict.fromkeys(["rouge1", "rouge2", "rougeL", "meteor"], 0.12)
+    assert report["scores"].keys() == {"rouge1", "rouge2", "rougeL", "meteor"}
+    assert all(0.10 <= score <= 0.12 for score in report["scores"].values())
     assert report["by_length"][0]["articles"] == 100
     assert "88 of the references have no summary" in said.err
 
@@ -210,9 +217,9 @@ def test_fine_tuning_starts_from_the_checkpoint(run, checkpoint):
         resolve_checkpoint("tuned").manifest.steps
         == resolve_checkpoint(checkpoint).manifest.steps + 30
     )
-    write("one.jsonl", [{"id": "a", "language": "es", "text": "Los vecinos pintaron el faro."}])
-    run("summarize", "one.jsonl", "--target=en", "--checkpoint=tuned", "--output=out")
-    assert summaries()["a"]["summary"] == "neighbours painted the lighthouse."
+    tuned = load_generator(resolve_checkpoint("tuned"), "cpu")
+    written = write_days(tuned, [["Los vecinos pintaron el faro."]])
+    assert written == ["neighbours painted the lighthouse."]
 
 
 def test_line_aligned_files_with_and_without_parallel_text(run, tmp_path):

@@ -95,7 +95,7 @@ def test_summarize(jobs, cloud, checkpoint):
     assert cli.main([*job, f"--checkpoint={BUCKET}/model"]) == 0
     assert on_gpu(jobs["nightly-summarize"]) == {
         "TranslateArticles",
-        "SummarizeArticles",
+        "WriteSummaries",
         "TranslateSummaries",
     }
 

@@ -34,6 +34,7 @@ def test_cgs_gives_the_direct_runners_summaries(tmp_path, checkpoint):
     articles = [{"id": each.article_id, "text": each.text} for each in toy_pairs()]
     path = write_articles(tmp_path / "in.jsonl", articles)
     job = ("summarize", path, "--language=es", "--target=en", "--checkpoint", checkpoint)
+    job += ("--translator=apertium",)
     chronoglot(*job, "--output", tmp_path / "direct")
 
     done = on_flink(tmp_path, *job, "--output=out")
