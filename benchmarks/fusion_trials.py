@@ -18,7 +18,7 @@ from chronoglot.model.events import excerpts, subject, votes
 from chronoglot.model.events.candidates import find_candidates, merit
 from chronoglot.model.events.clustering import cluster_events
 from chronoglot.model.events.composing import compose, rate_days
-from chronoglot.model.events.relevance import keep_relevant
+from chronoglot.model.events.relevance import Queries, keep_relevant
 from chronoglot.model.events.shortlist import (
     MOST_CANDIDATES,
     best_of_each_language,
@@ -200,14 +200,11 @@ def _excerpts(task: Task, embed: Embed) -> list[Document]:
             copies[fingerprint(article)].append(article)
     kept = (each for same in copies.values() for each in first_copy((Copy.of(a), a) for a in same))
     cut = [excerpts.excerpt(tag_dates(clean_article(a))) for a in kept if isinstance(a, Article)]
-    sightings = defaultdict(list)
-    for document in cut:
-        for key in {excerpts.sentence_key(document.topic, each) for each in document.sentences}:
-            sightings[key].append(document.published)
-    repeats = {k: len(on) for k, on in sightings.items() if len({*on}) >= excerpts.REPEATED_ON_DAYS}
-    discounted = [excerpts.discount_repeats(document, repeats) for document in cut]
+    discounted = excerpts.without_repeats(cut)
     if task.query:
-        return keep_relevant(discounted, embed, {None: task.query})
+        own = [(each, {each.topic: 0.0}) for each in discounted]
+        relevant = keep_relevant(own, embed, Queries({None: task.query}))
+        return [each for each in relevant if isinstance(each, Document)]
     weighed = []
     for language in sorted({each.language for each in discounted}):
         own = sorted(

@@ -74,9 +74,13 @@ class Cost:
 
 
 def measure(articles: Path, output: Path, *flags: object) -> Cost:
-    """Runs the timeline command. Memory is the largest sum over all its processes."""
-    command = [sys.executable, "-m", "chronoglot.pipelines", "timeline", articles, "--output"]
-    command += [output, "--target=en", "--translator=apertium", "--device=cpu", *flags]
+    flags = ("--target=en", "--translator=apertium", "--device=cpu", *flags)
+    return run_command(output, "timeline", articles, *flags)
+
+
+def run_command(output: Path, *words: object) -> Cost:
+    """Memory is the largest sum over all its processes."""
+    command = [sys.executable, "-m", "chronoglot.pipelines", *words, "--output", output]
     start, before, peak = time.perf_counter(), _children_cpu(), 0
     running = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
     while running.poll() is None:

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from chronoglot.pipelines.jobs.intake import Intake
 from chronoglot.pipelines.jobs.model_choice import ModelChoice
@@ -59,6 +59,7 @@ def build_timelines(
     store: Location | None = None,
     beam_options: Sequence[str] = (),
     llm_url: str | None = None,
+    stories: int | Literal["all"] | None = None,
 ) -> list[Timeline]:
     """A timeline for each topic and target, by topic and then in the order of `target`.
 
@@ -68,6 +69,8 @@ def build_timelines(
 
     Raises `InputError` for a wrong call or unusable input, and `ChronoglotError` for a failed run.
     """
+    if stories not in (None, "all") and not (isinstance(stories, int) and stories > 0):
+        raise InputError(f"--stories {stories}: neither all nor a whole number of 1 or more")
     targets = language_codes(target)
     requests = [
         TimelineRequest(
@@ -107,6 +110,7 @@ def build_timelines(
             ranker=ranker,
             models=models,
             beam_flags=beam_options,
+            stories=stories,
         ).run()
     ordered = sorted(timelines.values(), key=lambda t: (t.topic, targets.index(t.language)))
     return _Timelines(ordered)

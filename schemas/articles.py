@@ -90,6 +90,8 @@ class Document:
     translated_from: str = ""
     translator: str = ""
     outlet: str = ""
+    file: str = ""
+    position: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import msgspec
+
 from chronoglot.schemas.articles import LeftOut
 
 RUN_FORMAT = 1
@@ -25,10 +27,14 @@ class Tally:
 
 @dataclass(frozen=True, slots=True)
 class Shard:
-    """A file of a job's documents. One with no path stands for the records that were left out."""
+    """A file of a job's documents. Or else a list of records that were left out."""
 
     path: str
     tallies: tuple[Tally, ...]
+
+    @property
+    def is_used(self) -> bool:
+        return self.tallies[0].kind == "used"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +48,7 @@ class CorpusStatistics:
         counts: Counter[tuple[str, str, str]] = Counter()
         for each in (tally for shard in shards for tally in shard.tallies):
             counts[each.kind, each.topic, each.language] += each.articles
-        return cls(tuple(Tally(*key, number) for key, number in sorted(counts.items())))
+        return cls(tuple(Tally(*key, number) for key, number in sorted((+counts).items())))
 
     def total(self, kind: str) -> int:
         return sum(each.articles for each in self.tallies if each.kind == kind)
@@ -67,9 +73,9 @@ class CorpusStatistics:
 
 def left_out_lines(records: Iterable[LeftOut]) -> bytes:
     """JSON Lines, in the order of the input."""
-    ordered = sorted(records, key=lambda r: (r.file, len(r.position), r.position, r.reason))
-    rows = (
-        {"file": r.file, "position": r.position, "reason": r.reason, "kind": r.kind}
-        for r in ordered
-    )
+    rows = sorted(map(msgspec.to_builtins, records), key=input_order)
     return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
+
+
+def input_order(row: dict[str, str]) -> tuple[object, ...]:
+    return row["file"], len(row["position"]), row["position"], row["reason"]

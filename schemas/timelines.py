@@ -93,6 +93,8 @@ class Timeline:
     language: str
     entries: tuple[Entry, ...]
     coverage: tuple[Coverage, ...] = ()
+    title: str = ""
+    """The name of a story that was found, whose id is `topic`."""
 
     def _repr_html_(self) -> str:
         # Notebooks look for this method, so it is the one place where a record names a renderer.

@@ -10,6 +10,7 @@ __all__ = [
     "CleanArticles",
     "EmbedSentences",
     "ExtractClues",
+    "FindStories",
     "RankDates",
     "ReadArticles",
     "ReadRecords",
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from chronoglot.transforms.ingest.tagging import TagDates
     from chronoglot.transforms.io.parquet import ReadRecords, WriteRecords
     from chronoglot.transforms.io.timelines import WriteTimeline
+    from chronoglot.transforms.stories.finding import FindStories
     from chronoglot.transforms.summaries.articles import SummarizeArticles
     from chronoglot.transforms.summaries.clues import BuildArticleGraphs, ExtractClues
     from chronoglot.transforms.timeline.assembling import AssembleTimeline
@@ -47,6 +49,7 @@ else:
             "CleanArticles": "ingest.cleaning",
             "EmbedSentences": "timeline.embedding",
             "ExtractClues": "summaries.clues",
+            "FindStories": "stories.finding",
             "RankDates": "timeline.ranking",
             "ReadArticles": "ingest.reading",
             "ReadRecords": "io.parquet",

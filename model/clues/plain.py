@@ -9,7 +9,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from chronoglot.model.text.words import _UNSPACED_RUN, _WORD, stop_words
+from chronoglot.model.text.words import _WORD, is_unspaced, stop_words
 
 _WINDOW = 3
 _DAMPING = 0.85
@@ -82,7 +82,7 @@ def _content_words(sentence: str, language: str) -> Iterator[_Token]:
         text = match.group()
         word = text.lower()
         is_number = word.isdigit()
-        weak = word in skipped and word not in _PARTICLES and bool(_UNSPACED_RUN.match(word))
+        weak = word in skipped and word not in _PARTICLES and is_unspaced(word)
         if not (is_number or weak) and (word in skipped or (len(word) == 1 and word.isascii())):
             end = None
             continue
@@ -126,7 +126,7 @@ def _phrases(
     for run in runs:
         if all(token.weak for token in run):
             waiting = None
-        elif len(run) > 1 or not _UNSPACED_RUN.match(run[0].word):
+        elif len(run) > 1 or not is_unspaced(run[0].word):
             waiting = None
             yield run
         elif waiting and run[0].follows:

@@ -2,13 +2,13 @@
 
 import hashlib
 import itertools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chronoglot.model.text.flaws import BOILERPLATE
+from chronoglot.model.text.flaws import BOILERPLATE, HEADLINE
 from chronoglot.schemas.articles import Document, Sentence
 
 LEAD = 5
@@ -73,9 +73,22 @@ def discount_repeats(document: Document, copies: Mapping[int, int]) -> Document:
             return sentence
         # An agency's stock sentence on an earlier event is still a good account of it.
         dated = any(mention.kind == "explicit" for mention in sentence.mentions)
-        flaw = sentence.flaw or ("" if dated else BOILERPLATE)
+        flaw = sentence.flaw if dated or sentence.flaw not in ("", HEADLINE) else BOILERPLATE
         return replace(sentence, flaw=flaw, weight=sentence.weight / number)
 
     if not copies:
         return document
     return replace(document, sentences=tuple(map(discounted, document.sentences)))
+
+
+def without_repeats(documents: Sequence[Document]) -> list[Document]:
+    """`discount_repeats`, for a few documents that are at hand."""
+    seen = [pair for document in documents for pair in sightings(document)]
+    copies = recurring(np.array(seen, np.int64).reshape(-1, 2))
+    return [discount_repeats(document, copies) for document in documents]
+
+
+def sightings(document: Document) -> list[tuple[int, int]]:
+    day = document.published.toordinal() if document.published else 0
+    keys = {sentence_key(document.topic, sentence) for sentence in document.sentences}
+    return [(key, day) for key in keys]

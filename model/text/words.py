@@ -1,30 +1,54 @@
 """Words, stop words and stems, for any language."""
 
 import functools
+import re
 import unicodedata
 from collections.abc import Callable, Iterable
 
 import regex
 import Stemmer
 import stopwordsiso
+from icu4py.breakers import WordBreaker
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
-_WORD = regex.compile(rf"(?V1)[{_UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+")
-_UNSPACED_RUN = regex.compile(rf"([{_UNSPACED}]+)")
+_IDEOGRAPHS = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
+# These have letters but no spaces, so only a dictionary can find their words.
+_JOINED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_SPACED = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_IDEOGRAPHS}]]+"
+_WORD = regex.compile(rf"(?V1)[{_IDEOGRAPHS}]|{_SPACED}")
+_RUN = regex.compile(rf"(?V1)[{_IDEOGRAPHS}]+|{_SPACED}")
+_IDEOGRAPH_RUN = regex.compile(rf"([{_IDEOGRAPHS}]+)")
+_JOINED_RUN = regex.compile(rf"[{_JOINED}]+")
+_ASCII_WORD = re.compile("[A-Za-z0-9]+")
+_BEYOND_EUROPE = re.compile("[\u0e00-\u1dff\u3000-\U0003ffff]")
 _PREFIX = 5
 
 
 def words(text: str) -> list[str]:
     """Lower-case runs of letters and digits. Chinese and Japanese go by character."""
-    found: list[str] = _WORD.findall(text.lower())
-    return found
+    return (_ASCII_WORD if text.isascii() else _WORD).findall(with_spaces(text.lower()))
+
+
+def runs(text: str) -> list[str]:
+    """Words as they are written. A run of Chinese or Japanese characters stays whole."""
+    return (_ASCII_WORD if text.isascii() else _RUN).findall(with_spaces(text))
+
+
+def with_spaces(text: str) -> str:
+    """Thai, Lao, Khmer and Burmese with spaces between their words."""
+    if text.isascii() or not _BEYOND_EUROPE.search(text):
+        return text
+    return str(_JOINED_RUN.sub(lambda run: f" {' '.join(WordBreaker(run[0], 'und'))} ", text))
+
+
+def is_unspaced(word: str) -> bool:
+    return bool(_IDEOGRAPH_RUN.match(word))
 
 
 def length_in_words(text: str) -> int:
     """A length that compares across scripts: five Chinese characters count as three words."""
-    if text.isascii():
+    if text.isascii() or not _BEYOND_EUROPE.search(text):
         return len(words(text))
-    characters = sum(map(len, _UNSPACED_RUN.findall(text)))
+    characters = sum(map(len, _IDEOGRAPH_RUN.findall(text)))
     return len(words(text)) - characters * 2 // 5
 
 
@@ -46,8 +70,8 @@ def terms(text: str, language: str, stemmed: bool = True) -> list[str]:
     """Stems of the content words, in order. Scripts without spaces give character pairs."""
     stem, skipped = stemmer(language) if stemmed else str, stop_words(language)
     found: list[str] = []
-    for piece in _UNSPACED_RUN.split(text):
-        if _UNSPACED_RUN.match(piece):
+    for piece in _IDEOGRAPH_RUN.split(text):
+        if _IDEOGRAPH_RUN.match(piece):
             pairs = (piece[i : i + 2] for i in range(max(1, len(piece) - 1)))
             found += [pair for pair in pairs if pair not in skipped]
         else:

@@ -18,6 +18,7 @@ from chronoglot.schemas.errors import ChronoglotError, InputError
 
 COMMANDS = {
     "timeline": "build a dated timeline from articles in any mix of languages",
+    "stories": "sort a pile of articles into stories, across languages",
     "annotate": "write every sentence with the days that it mentions",
     "summarize": "summarize each article in the reader's language",
     "pairs": "make pairs to train on from articles that have no summaries",

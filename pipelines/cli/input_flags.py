@@ -16,7 +16,7 @@ def add_input_flags(parser: argparse.ArgumentParser, *, positional: bool = True)
             "inputs",
             nargs="+",
             metavar="INPUT",
-            help="files, folders or globs of text, JSON, JSON Lines, CSV, TSV, xlsx or Parquet",
+            help="files, folders or globs: text, JSON, tables, Word, RTF, feeds, pages or WARC",
         )
     group = parser.add_argument_group("reading")
     group.add_argument(

@@ -2,7 +2,7 @@
 
 import argparse
 import datetime as dt
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from chronoglot.pipelines.cli.input_flags import read_options
 
@@ -52,6 +52,10 @@ def add_model_flags(parser: argparse.ArgumentParser) -> None:
         help="MODEL is a hub id or folder (default: the best available for each pair)",
     )
     add_llm_flag(group)
+    add_embedder_flags(group)
+
+
+def add_embedder_flags(group: argparse._ActionsContainer) -> None:
     group.add_argument("--embedder", metavar="MODEL", help="a sentence-transformers model")
     group.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
     group.add_argument(
@@ -124,3 +128,9 @@ def day(text: str) -> dt.date:
 
 def comma_list(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, text.split(",")))))
+
+
+def number_or_all(text: str) -> int | Literal["all"]:
+    if text != "all" and not (text.isdecimal() and int(text)):
+        raise argparse.ArgumentTypeError(f"{text} is neither all nor a whole number of 1 or more")
+    return "all" if text == "all" else int(text)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from chronoglot.pipelines.cli.job_flags import comma_list, share
+from chronoglot.pipelines.cli.job_flags import comma_list, number_or_all, share
 from chronoglot.pipelines.methods import ALL_SUMMARIZERS, METHODS
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.languages import normalize_language
@@ -48,6 +48,7 @@ class Settings(TopicSettings):
     summarizer: Text | None = None
     ranker: Text | None = None
     leads: Positive | None = None
+    stories: Text | None = None
     tagger: Literal["builtin", "heideltime"] | None = None
     checkpoint: Text | None = None
     translator: Text | None = None
@@ -91,4 +92,6 @@ def _as_flag(name: str, value: Any) -> Any:
         value = comma_list(",".join(value))
         if unknown := [each for each in value or [","] if not normalize_language(each)]:
             raise ValueError(f"{unknown[0]} is an unknown language. Use a code such as en.")
+    if name == "stories":
+        return number_or_all(value)
     return share(value) if name == "max_rejected" else value

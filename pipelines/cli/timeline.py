@@ -16,6 +16,7 @@ from chronoglot.pipelines.cli.job_flags import (
     day,
     intake_from,
     model_choice_from,
+    number_or_all,
     positive,
     whole,
 )
@@ -52,6 +53,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shape.add_argument("--end", type=day, metavar="DAY", help="its latest day")
     shape.add_argument(
         "--query", default="", metavar="TEXT", help="words that name the story, in any language"
+    )
+    shape.add_argument(
+        "--stories",
+        type=number_or_all,
+        metavar="N|all",
+        help="sort the articles into stories, and build a timeline for the N largest",
     )
     add_input_flags(parser)
     method = parser.add_argument_group("the method")
@@ -106,10 +113,16 @@ def run(args: argparse.Namespace) -> None:
         leads=args.leads,
         models=model_choice_from(args),
         beam_flags=args.beam_flags,
+        stories=args.stories,
+        night=args.today,
     ).run()
     console = Console(force_terminal=sys.stdout.isatty())
     for timeline in timelines.values() if len(timelines) <= _MOST_PRINTED else ():
         print_timeline(timeline, console)
     if timelines:
-        page = "index.html" if len(timelines) > 1 else f"{next(iter(timelines))}/timeline.html"
+        page = (
+            "index.html"
+            if len(timelines) > 1 or args.stories
+            else f"{next(iter(timelines))}/timeline.html"
+        )
         print(f"The files are in {args.output}. Open {args.output.rstrip('/')}/{page}")

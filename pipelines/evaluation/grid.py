@@ -18,7 +18,8 @@ from chronoglot.pipelines.evaluation.charts import check_charts
 from chronoglot.pipelines.evaluation.datasets import Task
 from chronoglot.pipelines.evaluation.report import Published, write_report
 from chronoglot.pipelines.evaluation.report_tables import as_text
-from chronoglot.pipelines.jobs.intake import Corpus, Intake, take_in
+from chronoglot.pipelines.jobs.corpus import Corpus
+from chronoglot.pipelines.jobs.intake import Intake, take_in
 from chronoglot.pipelines.jobs.model_choice import ModelChoice
 from chronoglot.pipelines.methods import method_row, ranker_for, summarizer_for
 from chronoglot.pipelines.methods.build import BuildTimelines
@@ -205,7 +206,7 @@ def _survey(corpus: Corpus) -> tuple[Published, str]:
     """Sentences by topic, language and day, and a digest of the articles and of this code."""
     published: dict[str, dict[str, Counter[dt.date]]] = defaultdict(lambda: defaultdict(Counter))
     parts = []
-    for path in corpus.shards:
+    for path in corpus.paths:
         for each in from_table(read_table(path), Document, path):
             parts.append(f"{each.topic} {each.id} {each.url} {each.digest}")
             if each.published:

@@ -11,22 +11,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import apache_beam as beam
-from apache_beam.transforms.error_handling import CollectingErrorHandler
+from apache_beam.transforms.error_handling import ErrorHandler
 
 from chronoglot.model.dates import check_tagger, tagger_revision
+from chronoglot.pipelines.jobs.corpus import Corpus, write_corpus
 from chronoglot.pipelines.runtime.job import Job
 from chronoglot.pipelines.runtime.store import open_store
-from chronoglot.schemas.arrow import from_table
-from chronoglot.schemas.articles import Article, Document, LeftOut
+from chronoglot.schemas.articles import Article, LeftOut
 from chronoglot.schemas.errors import ChronoglotError, InputError
 from chronoglot.schemas.read_options import ReadOptions
-from chronoglot.schemas.runs import REJECTED_FILE, SKIPPED_FILE, CorpusStatistics, Shard
+from chronoglot.schemas.runs import REJECTED_FILE, SKIPPED_FILE, CorpusStatistics
+from chronoglot.transforms.base import PCollection
 from chronoglot.transforms.ingest.cleaning import CleanArticles
-from chronoglot.transforms.ingest.corpus import CORPUS_INDEX, WriteCorpus, WriteLeftOut
 from chronoglot.transforms.ingest.reading import CreateArticles, ReadArticles
 from chronoglot.transforms.ingest.tagging import TagDates
-from chronoglot.transforms.io.files import absolute, read_table
-from chronoglot.transforms.io.parquet import ReadShards
+from chronoglot.transforms.io.files import absolute
+from chronoglot.transforms.io.readers.discovery import unknown_endings
 
 _log = logging.getLogger("chronoglot")
 
@@ -52,15 +52,6 @@ class Intake:
     """The largest share of rejected records that does not fail the run."""
 
 
-@dataclass(frozen=True)
-class Corpus:
-    shards: Sequence[str]
-    statistics: CorpusStatistics
-
-    def read(self) -> ReadShards:
-        return ReadShards(self.shards, Document)
-
-
 def take_in(job: Job, intake: Intake) -> Corpus:
     """Read, clean and tag. Raises if nothing is usable, or too much is rejected."""
     paths = [*map(absolute, itertools.chain(intake.paths, *intake.topic_paths.values()))]
@@ -72,32 +63,30 @@ def take_in(job: Job, intake: Intake) -> Corpus:
             "revision": tagger_revision(intake.tagger),
         }
     job.report["settings"] |= {"inputs": paths, "reading": intake.options, "store": intake.store}
-    folder, readers = job.work.path("documents"), _readers(intake)
+    readers = _readers(intake)
     size = sum(piece.size for each in readers for piece in each.pieces)
     size += sum(len(each.text) for each in intake.records if isinstance(each, Article))
+    parts = (part for each in readers for piece in each.pieces for part in piece.parts)
+    if unknown := [part.path for part in parts if not part.format]:
+        job.warn(
+            f"Files with unknown endings are not read: {unknown_endings(unknown)}. "
+            f"{job.output.path(SKIPPED_FILE)} names all {len(unknown):,}."
+        )
     if intake.store and not job.runner.is_dry_run:
         open_store(intake.store)
 
-    def build(pipeline: beam.Pipeline) -> None:
-        with CollectingErrorHandler() as left_out:
-            read = [
-                pipeline | f"Input {n}" >> r.reporting_to(left_out) for n, r in enumerate(readers)
-            ]
-            read = read or [pipeline | CreateArticles(intake.records, left_out)]
-            documents = read | "Inputs" >> beam.Flatten() | CleanArticles(left_out, intake.store)
-        if intake.tagger:
-            documents |= TagDates(intake.tagger, intake.store)
-        _ = (documents, left_out.output()) | WriteCorpus(folder)
-        _ = left_out.output() | WriteLeftOut(job.staged.url)
+    def documents(pipeline: beam.Pipeline, left_out: ErrorHandler) -> PCollection:
+        read = [pipeline | f"Input {n}" >> r.reporting_to(left_out) for n, r in enumerate(readers)]
+        read = read or [pipeline | CreateArticles(intake.records, left_out)]
+        cleaned = read | "Inputs" >> beam.Flatten() | CleanArticles(left_out, intake.store)
+        return cleaned | TagDates(intake.tagger, intake.store) if intake.tagger else cleaned
 
-    job.run("intake", "Reading the articles", build, size >= _PARALLEL_FROM_BYTES)
-    if job.runner.is_dry_run:
-        return Corpus([folder], CorpusStatistics(()))
-    shards = from_table(read_table(f"{folder}/{CORPUS_INDEX}"), Shard, folder)
-    statistics = CorpusStatistics.of(shards)
-    job.report["counts"] = statistics.counts | {"reused": job.counters["split.reused"]}
-    _review(job, statistics, intake.max_rejected)
-    return Corpus([shard.path for shard in shards if shard.path], statistics)
+    parallel = size >= _PARALLEL_FROM_BYTES
+    corpus = write_corpus(job, "intake", "Reading the articles", documents, parallel=parallel)
+    if not job.runner.is_dry_run:
+        job.report["counts"] = corpus.statistics.counts | {"reused": job.counters["split.reused"]}
+        _review(job, corpus.statistics, intake.max_rejected)
+    return corpus
 
 
 def _readers(intake: Intake) -> list[ReadArticles]:

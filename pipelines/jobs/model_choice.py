@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER, resolve_embedder
+from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER, prepare_embedder, resolve_embedder
 from chronoglot.model.runtime.device import resolve_device
 from chronoglot.model.translation.planning import plan_translation, stray_languages
-from chronoglot.pipelines.jobs.intake import Corpus, Intake
+from chronoglot.pipelines.jobs.corpus import Corpus
+from chronoglot.pipelines.jobs.intake import Intake
 from chronoglot.pipelines.methods import method_row
 from chronoglot.pipelines.methods.method import needs_embedder
 from chronoglot.pipelines.runtime.job import Job
@@ -46,6 +47,22 @@ class ModelChoice:
             raise InputError("A run takes one summarizer that writes: cgs, or one llm:MODEL.")
         if not self.accelerator:
             resolve_device(self.device)
+
+    def embedder_alone(self, job: Job, intake: Intake) -> Models:
+        """For sorting the articles, which comes before it is known what to translate."""
+        with job.step("models", "Getting the embedder ready"):
+            models = choose_models(
+                [],
+                [],
+                embedder=self.embedder or DEFAULT_EMBEDDER,
+                device=self.device,
+                accelerator=self.accelerator,
+                store=intake.store,
+            )
+            job.report["models"] |= {"device": models.device, "embedder": models.embedder}
+            if job.runner.is_local and models.embedder:
+                prepare_embedder(models.embedder)
+        return models
 
     def settle(
         self,

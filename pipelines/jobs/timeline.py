@@ -1,21 +1,30 @@
 """The timeline job."""
 
+import datetime as dt
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 import apache_beam as beam
 
+from chronoglot.pipelines.jobs.corpus import Corpus
 from chronoglot.pipelines.jobs.intake import Intake, take_in
 from chronoglot.pipelines.jobs.model_choice import ModelChoice
+from chronoglot.pipelines.jobs.stories import (
+    as_one_pile,
+    focus_on_queries,
+    sort_into_stories,
+    warn_of_several_stories,
+)
 from chronoglot.pipelines.methods import ranker_for
-from chronoglot.pipelines.methods.build import BuildTimelines
+from chronoglot.pipelines.methods.build import BuildFocusedTimelines
 from chronoglot.pipelines.runtime.job import Job, start_job
 from chronoglot.pipelines.runtime.locations import Folder
-from chronoglot.pipelines.runtime.store import keep_latest
 from chronoglot.schemas.cache_rows import LATEST
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.settings import FUSION, TimelineRequest
+from chronoglot.schemas.stories import StoryList
 from chronoglot.schemas.timeline_json import timeline_from_json
 from chronoglot.schemas.timelines import Timeline
 from chronoglot.transforms.io.exports.facts import warned_lines
@@ -32,23 +41,28 @@ class TimelineJob:
     leads: int | None = None
     models: ModelChoice = field(default_factory=ModelChoice)
     beam_flags: Sequence[str] = ()
+    stories: int | Literal["all"] | None = None
+    night: dt.date | None = None
 
     def run(self) -> dict[str, Timeline]:
         """Build and publish the timelines, and give each under its folder in the output."""
         ranker = ranker_for(self.method, self.ranker)
         self.models.check(self.requests)
-        with start_job("timeline", self.output, self.beam_flags) as job:
+        with start_job("timeline", self.output, self.beam_flags, self.night) as job:
             job.report["settings"] |= {
                 "method": self.method,
                 "ranker": ranker,
                 "leads": self.leads,
                 "requests": self.requests,
+                "stories": self.stories,
             }
-            corpus = take_in(job, self.intake)
+            corpus, stories = self._sorted_corpus(job)
             models = self.models.settle(job, self.intake, corpus, self.requests, [self.method])
-            build = BuildTimelines(self.requests, models, self.method, ranker, self.leads)
+            build = BuildFocusedTimelines(self.requests, models, self.method, ranker, self.leads)
             latest = Folder(models.store) / LATEST if models.store else None
-            write = WriteTimeline(job.staged.url, [job.output.url, latest.url] if latest else [])
+            write = WriteTimeline(
+                job.staged.url, [job.output.url, latest.url] if latest else [], stories
+            )
             job.run(
                 "timeline",
                 "Choosing days and sentences",
@@ -57,12 +71,35 @@ class TimelineJob:
             if job.runner.is_dry_run:
                 return {}
             names = [name for name in job.staged.files() if name.endswith(f"/{TIMELINE_FILE}")]
-            files = {name: job.staged.read(name) for name in names}
-            timelines = {os.path.dirname(n): timeline_from_json(each) for n, each in files.items()}
+            timelines = {os.path.dirname(n): timeline_from_json(job.staged.read(n)) for n in names}
             self._review(job, timelines)
-        if latest:
-            keep_latest(latest, files)
+            if latest:
+                job.keep_when_published(latest, names)
         return timelines
+
+    def _sorted_corpus(self, job: Job) -> tuple[Corpus, StoryList | None]:
+        if self.stories and any(request.topic for request in self.requests):
+            raise InputError("--stories finds the topics itself, so the file may name none.")
+        corpus = take_in(job, as_one_pile(self.intake) if self.stories else self.intake)
+        has_query = any(request.query for request in self.requests)
+        if not (has_query or self.stories):
+            warn_of_several_stories(job, corpus)
+            return corpus, None
+        models, stories = self.models.embedder_alone(job, self.intake), None
+        if has_query:
+            corpus, absences = focus_on_queries(job, corpus, self.requests, models)
+            if absences and not any(
+                r.covers(t) for r in self.requests for t in corpus.statistics.topics
+            ):
+                raise InputError(" ".join(dict.fromkeys(map(str, absences))))
+            for each in absences:
+                job.warn(f"{each.topic} has no timeline. {each}")
+        if self.stories:
+            most = None if self.stories == "all" else int(self.stories)
+            corpus, stories = sort_into_stories(job, corpus, models, most)
+            if stories and not stories.stories:
+                raise InputError(f"No two of the {stories.unsorted:,} articles tell one story.")
+        return corpus, stories
 
     def _review(self, job: Job, timelines: dict[str, Timeline]) -> None:
         job.report["timelines"] = [
@@ -83,6 +120,7 @@ class TimelineJob:
         for timeline in empty:
             job.warn(f"{timeline.topic} has no entry in {timeline.language}.")
         named = {request.topic for request in self.requests if request.topic}
+        named -= {request.topic for request in self.requests if request.query}
         for topic in sorted(named - {timeline.topic for timeline in timelines.values()}):
             job.warn(f"No article belongs to the topic {topic}, so it has no timeline.")
         for timeline in timelines.values():

@@ -7,6 +7,7 @@ from chronoglot.pipelines.methods import method_row, ranker_for, summarizer_for
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.settings import FUSION, Models, TimelineRequest
 from chronoglot.transforms.base import PCollection, Stage
+from chronoglot.transforms.stories.queries import FocusOnQuery
 from chronoglot.transforms.timeline.assembling import AssembleTimeline
 from chronoglot.transforms.timeline.excerpts import KeepLeads
 
@@ -30,9 +31,19 @@ class BuildTimelines(Stage):
             summarizer_for(self.method, name)
 
     def expand(self, documents: PCollection) -> PCollection:
+        return self.build(documents | FocusOnQuery(self.requests, self.models))
+
+    def build(self, documents: PCollection) -> PCollection:
         requests = list(dict.fromkeys(self.requests))
         method = method_row(self.method).load()(requests, self.models, str(self.ranker))
         if self.leads:
             documents |= KeepLeads(self.leads)
         documents = method.prepare(documents)
         return (documents, documents | method) | AssembleTimeline(requests)
+
+
+class BuildFocusedTimelines(BuildTimelines):
+    """For documents that `FocusOnQuery` has already given."""
+
+    def expand(self, documents: PCollection) -> PCollection:
+        return self.build(documents)

@@ -23,7 +23,7 @@ class Fusion(Method):
     """Let all languages vote on days, shortlist what they say of each, and tell each event once."""
 
     def prepare(self, documents: PCollection) -> PCollection:
-        return super().prepare(documents | ExcerptDocuments()) | WeighBySubject(self.requests)
+        return documents | ExcerptDocuments() | WeighBySubject(self.requests)
 
     def find_events(self, documents: PCollection) -> PCollection:
         return documents | RankDatesWithSpares(self.requests, self.ranker)

@@ -12,7 +12,6 @@ from chronoglot.transforms.timeline.candidates import SelectCandidates
 from chronoglot.transforms.timeline.embedding import EmbedSentences
 from chronoglot.transforms.timeline.entries import Translate
 from chronoglot.transforms.timeline.ranking import RankDates
-from chronoglot.transforms.timeline.relevance import WeighByQuery
 from chronoglot.transforms.timeline.summarizing import SummarizeDates
 
 
@@ -29,7 +28,7 @@ class Method(Stage):
 
     def prepare(self, documents: PCollection) -> PCollection:
         """The documents as the method wants them. The timeline's coverage counts these."""
-        return documents | WeighByQuery(self.requests, self.models)
+        return documents
 
     def expand(self, documents: PCollection) -> PCollection:
         return self.write_entries(self.choose_sentences(documents, self.find_events(documents)))

@@ -7,7 +7,7 @@ import os
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.metadata import version
 from typing import Any
 
@@ -17,6 +17,7 @@ import msgspec
 from chronoglot.pipelines.runtime.locations import Folder
 from chronoglot.pipelines.runtime.publishing import Publication
 from chronoglot.pipelines.runtime.runners import Runner
+from chronoglot.pipelines.runtime.store import keep_latest
 from chronoglot.schemas.runs import RUN_FORMAT
 from chronoglot.transforms.counters import live_counts
 from chronoglot.transforms.io.files import absolute
@@ -30,7 +31,10 @@ class Job:
     What is put in `report` goes into run.json.
     """
 
-    def __init__(self, command: str, runner: Runner, publication: Publication) -> None:
+    def __init__(
+        self, command: str, runner: Runner, publication: Publication, night: dt.date
+    ) -> None:
+        self.night = night
         self.runner = runner
         self.output = publication.output
         self.staged = publication.staged
@@ -41,11 +45,13 @@ class Job:
             "command": command,
             "version": version("chronoglot"),
             "started": dt.datetime.now(dt.UTC).isoformat(timespec="seconds"),
+            "night": night,
             "settings": {},
             "models": {},
             "counts": {},
             "warnings": [],
         }
+        self.for_the_store: list[tuple[Folder, dict[str, bytes]]] = []
         self._seconds: Counter[str] = Counter()
         self._start = time.perf_counter()
 
@@ -66,6 +72,10 @@ class Job:
         with _heartbeat(doing):
             yield
         self._seconds[name] += time.perf_counter() - start  # type: ignore[assignment]
+
+    def keep_when_published(self, folder: Folder, names: Iterable[str]) -> None:
+        """Copy these staged files to a folder of the store, if the job ends well."""
+        self.for_the_store.append((folder, {name: self.staged.read(name) for name in names}))
 
     def warn(self, message: str) -> None:
         self.report["warnings"].append(message)
@@ -93,14 +103,17 @@ class Job:
 
 @contextlib.contextmanager
 def start_job(
-    command: str, output: str | os.PathLike[str], beam_flags: Sequence[str] = ()
+    command: str,
+    output: str | os.PathLike[str],
+    beam_flags: Sequence[str] = (),
+    night: dt.date | None = None,
 ) -> Iterator[Job]:
     """If the block raises, whatever `output` held stays as it was."""
     runner, folder = Runner(beam_flags), Folder(absolute(output))
     runner.check()
     runner.check_reach([folder.url])
     publication = Publication(folder)
-    job = Job(command, runner, publication)
+    job = Job(command, runner, publication, night or dt.date.today())
     if runner.is_dry_run:
         yield job
         _log.info("The job's graphs were built. Nothing was run or written.")
@@ -116,6 +129,8 @@ def start_job(
             written = job.counters["llm.completion_tokens"]
             _log.info("The language model read %s tokens and wrote %s", f"{used:,}", f"{written:,}")
         publication.publish(job.final_report())
+    for folder, files in job.for_the_store:
+        keep_latest(folder, files)
 
 
 @contextlib.contextmanager

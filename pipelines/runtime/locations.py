@@ -87,6 +87,16 @@ class Folder:
             missing = "folder" if self.is_local else "bucket"
             raise InputError(f"Cannot write to {self.url}: there is no such {missing}") from error
 
+    def lines(self, name: str) -> Iterator[bytes]:
+        with self.trying("read", name), self.fs.open(self.path(name), block_size=1 << 18) as file:
+            yield from file
+
+    def write_lines(self, name: str, lines: Iterable[bytes]) -> None:
+        """Unlike `write`, it holds little in memory, and may leave a part of the file."""
+        with self.trying("write", name), self.fs.open(self.path(name), "wb") as file:
+            for line in lines:
+                file.write(line)
+
     def copy(self, name: str, new_name: str) -> None:
         with self.trying("write", new_name):
             self.fs.cp_file(self.path(name), self.path(new_name))

@@ -13,7 +13,8 @@ DOC = (Path(__file__).parents[2] / "docs/python.md").read_text("utf-8")
 PUBLIC = {
     "pipelines": "BuildTimelines build_timelines choose_models",
     "transforms": """
-        AssembleTimeline BuildArticleGraphs CleanArticles EmbedSentences ExtractClues RankDates
+        AssembleTimeline BuildArticleGraphs CleanArticles EmbedSentences ExtractClues
+        FindStories RankDates
         ReadArticles ReadRecords ScoreTimelines SelectCandidates SummarizeArticles SummarizeDates
         TagDates Translate WriteRecords WriteTimeline""",
     "schemas": """
@@ -24,7 +25,7 @@ PUBLIC = {
 ARGUMENTS = """
     articles target output dates sentences more start end query language topic columns encoding
     date_order method summarizer ranker tagger translator embedder checkpoint device store
-    beam_options llm_url"""
+    beam_options llm_url stories"""
 
 
 @pytest.mark.parametrize("layer", PUBLIC)

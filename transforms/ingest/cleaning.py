@@ -2,26 +2,22 @@
 
 import functools
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import apache_beam as beam
-import pyarrow as pa
-import pyarrow.parquet as pq
 from apache_beam.transforms.error_handling import ErrorHandler
 
 from chronoglot.model.runtime.revisions import revisions
 from chronoglot.model.text.documents import clean_article, content_digest, fingerprint
 from chronoglot.model.text.duplicates import Copy, first_copy
-from chronoglot.schemas.arrow import from_table, to_table
 from chronoglot.schemas.articles import Article, Document
-from chronoglot.schemas.cache_rows import shard_name
 from chronoglot.transforms.base import PCollection, Stage, split_off
 from chronoglot.transforms.cache.cache import Cache
 from chronoglot.transforms.counters import flat_map, map_all
 from chronoglot.transforms.ingest.reading import SetAside
 from chronoglot.transforms.io.exports.safety import site_name
-from chronoglot.transforms.io.files import parquet_bytes
+from chronoglot.transforms.io.packed import Packed, Unpack
 
 _CHARACTERS_PER_BATCH = 2_000_000
 
@@ -43,11 +39,7 @@ class CleanArticles(Stage):
 
 @dataclass(eq=False)
 class DropDuplicates(Stage):
-    """`Article`s in, lists of them out: the earliest of those in a topic that have one text.
-
-    Text is shuffled in compressed batches. They keep the input's order, so that a batch finds
-    its cached work in few shards.
-    """
+    """`Article`s in, lists of them out: the earliest of those in a topic that have one text."""
 
     left_out: ErrorHandler | None = None
 
@@ -58,38 +50,20 @@ class DropDuplicates(Stage):
             | beam.BatchElements(size, size, element_size_fn=lambda each: len(each.text) + 200)
             | flat_map("deduplicate", _pack_and_list)
         )
-        copies, batches = split_off(listed, _Batch)
+        copies, batches = split_off(listed, Packed)
         kept = (
             copies
             | beam.GroupByKey()
             | beam.FlatMapTuple(lambda _, same: first_copy(same))
             | SetAside(self.left_out)
         )
-        return (
-            (batches | beam.Map(lambda batch: (batch.name, batch.packed)), kept)
-            | beam.CoGroupByKey()
-            | beam.Values()
-            | beam.FlatMapTuple(_unpack_kept)
-        )
+        return (batches, kept) | Unpack(Article) | beam.Map(lambda noted: [a for a, _ in noted])
 
 
-@dataclass(frozen=True)
-class _Batch:
-    name: str
-    packed: bytes
-
-
-def _pack_and_list(articles: list[Article]) -> Iterator[_Batch | tuple[str, object]]:
-    packed = parquet_bytes(to_table(articles, Article))
-    yield _Batch(name := shard_name(packed), packed)
+def _pack_and_list(articles: list[Article]) -> Iterator[Packed | tuple[str, object]]:
+    yield (batch := Packed.of(articles))
     for place, article in enumerate(articles):
-        yield fingerprint(article) + article.topic, (Copy.of(article), (name, place))
-
-
-def _unpack_kept(packed: Iterable[bytes], kept: Iterable[int]) -> Iterator[list[Article]]:
-    if places := sorted(kept):
-        table = pq.ParquetFile(pa.BufferReader(next(iter(packed)))).read()
-        yield from_table(table.take(places), Article, "a batch of articles")
+        yield fingerprint(article) + article.topic, (Copy.of(article), (batch.name, (place, None)))
 
 
 def _clean_batch(articles: list[Article], cache: Cache) -> Iterator[Document]:
@@ -99,4 +73,5 @@ def _clean_batch(articles: list[Article], cache: Cache) -> Iterator[Document]:
     for article, document in zip(articles, cleaned, strict=True):
         name = article.id or fingerprint(article)
         outlet = article.outlet or site_name(article.url)
-        yield replace(document, id=name, topic=article.topic, url=article.url, outlet=outlet)
+        place = {field: getattr(article, field) for field in ("topic", "url", "file", "position")}
+        yield replace(document, id=name, outlet=outlet, **place)

@@ -10,12 +10,13 @@ from apache_beam.transforms import combiners
 
 from chronoglot.schemas.arrow import to_table
 from chronoglot.schemas.articles import Document, LeftOut
-from chronoglot.schemas.runs import REJECTED_FILE, SKIPPED_FILE, Shard, Tally, left_out_lines
+from chronoglot.schemas.runs import Shard, Tally, left_out_lines
 from chronoglot.transforms.base import PCollection, Stage, in_batches
 from chronoglot.transforms.counters import map_each
-from chronoglot.transforms.io.files import absolute, parquet_bytes, write_bytes, write_table
+from chronoglot.transforms.io.files import parquet_bytes, write_bytes, write_table
 
 CORPUS_INDEX = "index.parquet"
+_LEFT_OUT_PER_FILE = 20_000
 
 
 @dataclass(eq=False)
@@ -27,28 +28,14 @@ class WriteCorpus(Stage):
     def expand(self, inputs: tuple[PCollection, PCollection]) -> PCollection:
         documents, left_out = inputs
         shards = documents | in_batches() | map_each("write", _write_shard, self.folder)
-        unused = (
-            left_out
-            | "Kinds" >> beam.Map(lambda each: each.kind)
-            | combiners.Count.PerElement()
-            | beam.MapTuple(lambda kind, number: Shard("", (Tally(kind, "", "", number),)))
-        )
+        batch = beam.BatchElements(_LEFT_OUT_PER_FILE, _LEFT_OUT_PER_FILE)
+        unused = left_out | "Lists" >> batch | beam.Map(_write_list, self.folder)
         return (
             (shards, unused)
             | beam.Flatten()
             | combiners.ToList()
             | beam.Map(_write_index, f"{self.folder}/{CORPUS_INDEX}")
         )
-
-
-@dataclass(eq=False)
-class WriteLeftOut(Stage):
-    """Lists `LeftOut`s in `folder`: bad records as rejected.jsonl, the others as skipped.jsonl."""
-
-    folder: str
-
-    def expand(self, left_out: PCollection) -> PCollection:
-        return left_out | combiners.ToList() | beam.Map(_write_lists, absolute(self.folder))
 
 
 def _write_shard(documents: list[Document], folder: str) -> Shard:
@@ -63,7 +50,7 @@ def _write_index(shards: Iterable[Shard], path: str) -> None:
     write_table(path, to_table(shards, Shard))
 
 
-def _write_lists(records: list[LeftOut], folder: str) -> None:
-    for name, rejected in ((REJECTED_FILE, True), (SKIPPED_FILE, False)):
-        listed = (each for each in records if (each.kind == "rejected") == rejected)
-        write_bytes(f"{folder}/{name}", left_out_lines(listed))
+def _write_list(records: list[LeftOut], folder: str) -> Shard:
+    write_bytes(path := f"{folder}/{uuid.uuid4().hex}.jsonl", left_out_lines(records))
+    kinds = Counter(each.kind for each in records)
+    return Shard(path, tuple(Tally(kind, "", "", number) for kind, number in kinds.items()))

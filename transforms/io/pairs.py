@@ -14,9 +14,9 @@ from chronoglot.transforms.io.readers.formats import FORMAT_BY_ENDING
 from chronoglot.transforms.io.readers.pieces import Part
 from chronoglot.transforms.io.readers.reading import part_rows
 from chronoglot.transforms.io.readers.streams import (
+    Content,
     bounded_lines,
     is_undecodable,
-    open_text,
     open_with_fsspec,
 )
 
@@ -92,7 +92,7 @@ def read_lines(path: str) -> list[str]:
     lines = []
     try:
         with open_with_fsspec(path) as raw:
-            for number, line in enumerate(bounded_lines(open_text(raw, _ENCODING)), 1):
+            for number, line in enumerate(bounded_lines(Content(raw).text(_ENCODING)), 1):
                 if line is None or is_undecodable(line):
                     cause = TOO_LARGE if line is None else "it is not UTF-8"
                     raise InputError(f"{path}, line {number}: {cause}.")

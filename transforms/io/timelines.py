@@ -3,13 +3,14 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import apache_beam as beam
 from apache_beam.io.filesystems import FileSystems
 from apache_beam.transforms import combiners
 
 from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.stories import Story, StoryList
 from chronoglot.schemas.timeline_json import timeline_from_json
 from chronoglot.schemas.timelines import Timeline
 from chronoglot.transforms.base import PCollection, Stage
@@ -36,23 +37,32 @@ class WriteTimeline(Stage):
 
     folder: str | os.PathLike[str]
     earlier: Sequence[str] = ()
+    stories: StoryList | None = None
 
     def expand(self, timelines: PCollection) -> PCollection:
         folder, earlier = absolute(self.folder), [absolute(each) for each in self.earlier]
+        if self.stories:
+            timelines |= beam.Map(_titled, {story.id: story for story in self.stories.stories})
         everything = timelines | combiners.ToList()
-        _ = everything | map_each("write", _write_overview, folder)
+        _ = everything | map_each("write", _write_overview, folder, self.stories)
         names = beam.pvalue.AsSingleton(everything | beam.Map(_folder_names))
         return timelines | map_each("write", _write_timeline, names, folder, earlier)
+
+
+def _titled(timeline: Timeline, stories: Mapping[str, Story]) -> Timeline:
+    return replace(timeline, title=stories[timeline.topic].name_in(timeline.language))
 
 
 def _folder_names(timelines: Sequence[Timeline]) -> dict[str, str]:
     return topic_folders({timeline.topic for timeline in timelines})
 
 
-def _write_overview(timelines: Sequence[Timeline], folder: str) -> None:
+def _write_overview(timelines: Sequence[Timeline], folder: str, found: StoryList | None) -> None:
     write_table(f"{folder}/timelines/part-00000.parquet", timelines_table(timelines))
-    if len(timelines) > 1:
-        write_bytes(f"{folder}/{INDEX_FILE}", render_index(timelines, _folder_names(timelines)))
+    if len(timelines) > 1 or found:
+        write_bytes(
+            f"{folder}/{INDEX_FILE}", render_index(timelines, _folder_names(timelines), found)
+        )
 
 
 def _write_timeline(

@@ -1,13 +1,12 @@
 """Weighing documents by how much they bear on their story."""
 
-import functools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import apache_beam as beam
 from apache_beam.transforms import combiners
 
-from chronoglot.model.events.relevance import keep_relevant
+from chronoglot.model.events.relevance import Queries
 from chronoglot.model.events.subject import (
     SAMPLED_LEADS,
     Subject,
@@ -16,17 +15,12 @@ from chronoglot.model.events.subject import (
     weigh_by_subject,
 )
 from chronoglot.schemas.articles import Document
-from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.settings import Models, TimelineRequest
+from chronoglot.schemas.settings import TimelineRequest
 from chronoglot.transforms.base import PCollection, Stage
-from chronoglot.transforms.cache.embeddings import load_embed
 from chronoglot.transforms.counters import flat_map, map_each
-from chronoglot.transforms.inference import RunModel
 
 Collection = tuple[str, str]
 """A topic and a language."""
-
-_DOCUMENTS_PER_BATCH = 1000
 
 
 @dataclass(eq=False)
@@ -38,25 +32,15 @@ class WeighBySubject(Stage):
     def expand(self, documents: PCollection) -> PCollection:
         subjects = (
             documents
-            | flat_map("relevance", _openings, _queries(self.requests))
+            | flat_map("relevance", _openings, Queries.of(self.requests))
             | combiners.Top.SmallestPerKey(SAMPLED_LEADS)
             | map_each("relevance", _subject)
         )
         return documents | map_each("relevance", _weigh_by_subject, beam.pvalue.AsDict(subjects))
 
 
-def _queries(requests: Sequence[TimelineRequest]) -> dict[str | None, str]:
-    """By topic, with None for every other topic."""
-    queries = {request.topic: request.query for request in requests}
-    if any(queries[request.topic] != request.query for request in requests):
-        raise InputError("The requests for one topic must all have the same query.")
-    return queries
-
-
-def _openings(
-    document: Document, queries: Mapping[str | None, str]
-) -> Iterator[tuple[Collection, tuple[str, str]]]:
-    if not queries.get(document.topic, queries.get(None)):
+def _openings(document: Document, queries: Queries) -> Iterator[tuple[Collection, tuple[str, str]]]:
+    if not queries.own(document.topic):
         # The smallest digests are a sample that is the same in any order, and from night to night.
         yield (document.topic, document.language), (document.digest, opening(document))
 
@@ -70,27 +54,3 @@ def _subject(
 
 def _weigh_by_subject(document: Document, subjects: Mapping[Collection, Subject]) -> Document:
     return weigh_by_subject(document, subjects.get((document.topic, document.language), Subject()))
-
-
-@dataclass(eq=False)
-class WeighByQuery(Stage):
-    """Weighs each `Document` by its topic's query, and drops those that have no bearing on it.
-
-    An article whose own topic was not asked for joins each topic whose query it is about.
-    """
-
-    requests: Sequence[TimelineRequest]
-    models: Models
-
-    def expand(self, documents: PCollection) -> PCollection:
-        queries = _queries(self.requests)
-        if not any(queries.values()):
-            return documents
-        return documents | RunModel(
-            "relevance",
-            functools.partial(load_embed, self.models),
-            functools.partial(keep_relevant, queries=queries),
-            lambda _: 1,
-            _DOCUMENTS_PER_BATCH,
-            self.models.accelerator,
-        )

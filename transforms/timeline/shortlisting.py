@@ -75,4 +75,6 @@ def _content(document: Document) -> str:
         (s.text, s.flaw or s.weight, s.names_subject, s.original, s.mentions)
         for s in document.sentences
     ]
-    return msgspec.json.encode((replace(document, sentences=()), sentences)).decode()
+    return msgspec.json.encode(
+        (replace(document, sentences=(), file="", position=""), sentences)
+    ).decode()

@@ -1,6 +1,8 @@
 import pytest
 
-from chronoglot.model.events.relevance import keep_relevant
+from chronoglot.model.events.relevance import Queries, choose_articles, keep_relevant
+from chronoglot.model.stories.sketches import sketch
+from chronoglot.schemas.articles import Document
 
 FEED = {
     "volcano en": ("en", "Lava from the erupting volcano buried a village on Monday."),
@@ -18,19 +20,27 @@ def feed(document):
     return [document(text, language=code, id=name) for name, (code, text) in FEED.items()]
 
 
+def focused(documents, embed, by_topic):
+    queries = Queries(by_topic)
+    sketches, named = list(map(sketch, documents)), list(map(queries.named_in, documents))
+    chosen, _ = choose_articles(sketches, named, queries.asked_of("all"), embed)
+    kept = keep_relevant(list(zip(documents, chosen, strict=True)), embed, queries)
+    return [each for each in kept if isinstance(each, Document)]
+
+
 @pytest.mark.parametrize("query", ["volcanic eruption", "éruption volcanique", "火山喷发"])
 def test_a_query_in_any_language_finds_its_story_in_all(feed, embed, query):
-    kept = keep_relevant(feed, embed, {None: query})
+    kept = focused(feed, embed, {None: query})
     assert {each.id for each in kept} == {name for name in FEED if name.startswith("volcano")}
 
 
 def test_one_feed_is_shared_out_among_topics(feed, embed):
-    kept = keep_relevant(feed, embed, {"volcano": "volcanic eruption", "strike": "rail strike"})
+    kept = focused(feed, embed, {"volcano": "volcanic eruption", "strike": "rail strike"})
     stories = {each.id: each.topic for each in kept if each.topic != "all"}
     assert stories == {name: name.split()[0] for name in FEED if name != "football it"}
 
 
 def test_sentences_that_name_a_person_weigh_more(document, embed):
     text = "Ilda Marenco resigned on Monday. Rain delayed the harvest. Marenco then left."
-    [focused] = keep_relevant([document(text)], embed, {None: "Ilda Marenco"})
-    assert [each.weight for each in focused.sentences] == [1.0, 0.5, 1.0]
+    [own] = focused([document(text)], embed, {None: "Ilda Marenco"})
+    assert [each.weight for each in own.sentences] == [1.0, 0.5, 1.0]

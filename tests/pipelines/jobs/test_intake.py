@@ -37,7 +37,7 @@ def night(tmp_path):
     def run(path):
         with start_job("annotate", tmp_path / "out") as job:
             made = take_in(job, Intake(paths=[path], store=str(tmp_path / "store")))
-            rows = [from_table(read_table(each), Document, each) for each in made.shards]
+            rows = [from_table(read_table(each), Document, each) for each in made.paths]
         return by_id(each for shard in rows for each in shard), job.counters
 
     return run

@@ -93,7 +93,7 @@ SOURCES = {
         "It broke.",
     ),
     "fundus.json": (
-        TITLED | {"publishing_date": "2031-05-02 00:30:00+02:00"},
+        {"title": "Dam breaks", "publishing_date": "2031-05-02 00:30:00+02:00"},
         {
             "body": {
                 "summary": ["Sum."],
@@ -125,7 +125,11 @@ def test_exports_of_known_tools_need_no_flags(tmp_path, name):
     else:
         content = parquet(pa.Table.from_pylist([record]))
     [article] = read_clean(write(tmp_path / name, content), require_date=True)
-    assert (article.title, article.text, article.url) == ("Dam breaks", text, URL)
+    assert (article.title, article.text, article.url) == (
+        "Dam breaks",
+        text,
+        "" if "fundus" in name else URL,
+    )
     assert article.date == dt.date(2031, 5, 2)
 
 

@@ -83,7 +83,9 @@ def test_a_walk_passes_over_what_is_not_articles_and_reads_each_file_once(tmp_pa
     path = write(tmp_path / "a [1].txt", "One.")
     (tmp_path / "loop").symlink_to(tmp_path)
     (tmp_path / "link.txt").symlink_to(path)
-    assert [a.text for a in read_clean(tmp_path, path, tmp_path / "a*.txt")] == ["One."]
+    articles, others = read(tmp_path, path, tmp_path / "a*.txt")
+    assert [a.text for a in articles] == ["One."]
+    assert {each.reason for each in others} == {"its ending is unknown"}
 
 
 def test_a_stray_file_in_a_folder_is_left_out_with_its_reason(tmp_path):

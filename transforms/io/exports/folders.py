@@ -10,7 +10,7 @@ import regex
 
 _SAFE = regex.compile(r"\w(?:[\w .,()&+'-]*[\w)+])?")
 _RESERVED = re.compile(
-    r"timelines|sentences|summaries|run\.json|index\.html|(rejected|skipped)\.jsonl"
+    r"timelines|sentences|summaries|run\.json|(index|stories)\.html|stories\.json|(rejected|skipped)\.jsonl"
     r"|(con|prn|aux|nul|com\d|lpt\d) *(\..*)?"  # Devices on Windows.
 )
 _MAX_BYTES = 120

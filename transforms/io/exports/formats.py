@@ -40,7 +40,7 @@ def to_text(timeline: Timeline) -> bytes:
 def to_markdown(timeline: Timeline) -> bytes:
     wording = Wording(timeline.language)
     blocks = [
-        f"# {markdown_text(wording.title(timeline.topic))}",
+        f"# {markdown_text(wording.title(timeline))}",
         markdown_text(
             facts.overview(timeline, wording) if timeline.entries else wording.say("empty")
         ),
@@ -115,7 +115,7 @@ def to_timelinejs(timeline: Timeline) -> bytes:
     """For Knight Lab's TimelineJS, which takes every text as HTML."""
     wording = Wording(timeline.language)
     title = {
-        "headline": _html(wording.title(timeline.topic)),
+        "headline": _html(wording.title(timeline)),
         "text": _html(facts.overview(timeline, wording)),
     }
     events = [_event(entry, timeline, wording) for entry in timeline.entries]

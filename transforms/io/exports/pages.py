@@ -4,11 +4,13 @@ import base64
 import functools
 import hashlib
 import itertools
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from importlib import resources
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
+from chronoglot.schemas.stories import StoryList
 from chronoglot.schemas.timelines import Timeline
 from chronoglot.transforms.io.exports import facts
 from chronoglot.transforms.io.exports.changes import Changes
@@ -42,16 +44,32 @@ def timeline_page(timeline: Timeline, changes: Changes | None = None) -> bytes:
     ).encode()
 
 
-def render_index(timelines: Iterable[Timeline], folders: Mapping[str, str]) -> bytes:
+def render_index(
+    timelines: Iterable[Timeline], folders: Mapping[str, str], found: StoryList | None = None
+) -> bytes:
     """index.html, which links to `<folders[topic]>/<language>/timeline.html` for each timeline."""
     ordered = sorted(timelines, key=lambda t: (t.topic.casefold(), t.topic, t.language))
     languages = {timeline.language for timeline in ordered}
     return render_page(
         "index.html",
         Wording(languages.pop() if len(languages) == 1 else "en"),
+        found=found,
+        links={
+            t.topic: f"{quote(folders[t.topic], '')}/{quote(t.language, '')}/timeline.html"
+            for t in ordered
+        },
         topics=[list(group) for _, group in itertools.groupby(ordered, lambda t: t.topic)],
         link=lambda t: f"{quote(folders[t.topic], '')}/{quote(t.language, '')}/timeline.html",
     ).encode()
+
+
+def stories_page(found: StoryList) -> bytes:
+    return render_page("stories.html", Wording("en"), found=found, links={}).encode()
+
+
+def _story_languages(found: StoryList) -> list[str]:
+    articles = sum((Counter(story.articles) for story in found.stories), Counter[str]())
+    return [code for code, _ in facts.most_first(articles)]
 
 
 def notebook_html(timeline: Timeline) -> str:
@@ -84,6 +102,7 @@ def _templates() -> "jinja2.Environment":
     templates.filters["upper_first"] = lambda text: text[:1].upper() + text[1:]
     templates.globals.update(
         facts=facts,
+        story_languages=_story_languages,
         web_link=web_link,
         direction=direction,
         style=Markup(style),

@@ -29,7 +29,7 @@ def print_timeline(timeline: Timeline, console: "Console") -> None:
 
     wording = Wording(timeline.language)
     foreign = facts.is_wholly_foreign(timeline)
-    show((wording.title(timeline.topic), "bold"), (f"[{timeline.language}]", "dim"))
+    show((wording.title(timeline), "bold"), (f"[{timeline.language}]", "dim"))
     show((facts.overview(timeline, wording) if timeline.entries else wording.say("empty"), "dim"))
     if foreign:
         show((wording.say("wholly_foreign"), "yellow"))

@@ -9,6 +9,7 @@ from babel import Locale, dates, lists, localedata, numbers
 
 from chronoglot.model.languages import language_data
 from chronoglot.schemas.articles import DEFAULT_TOPIC
+from chronoglot.schemas.timelines import Timeline
 from chronoglot.schemas.warnings import Concern
 from chronoglot.transforms.io.exports.safety import one_line
 
@@ -18,8 +19,10 @@ _CONCERN_KEYS = {each.value: f"warn_{each.name.lower()}" for each in Concern}
 @functools.cache
 def page_phrases(language: str) -> dict[str, Any]:
     """Empty for a language that has none. A warning is stored in English."""
-    warnings = {key: concern for concern, key in _CONCERN_KEYS.items()} if language == "en" else {}
-    return {**language_data(language).get("page", {}), **warnings}
+    if not (own := language_data(language).get("page")):
+        return {}
+    warnings = {key: concern for concern, key in _CONCERN_KEYS.items()}
+    return {**warnings, **language_data("en")["page"], **own}
 
 
 def direction(language: str) -> str:
@@ -53,7 +56,8 @@ class Wording:
         known = concern in _CONCERN_KEYS
         return f"{self.say(_CONCERN_KEYS[concern])}{colon}{words}" if known else warning
 
-    def title(self, topic: str) -> str:
+    def title(self, timeline: Timeline) -> str:
+        topic = timeline.title or timeline.topic
         if topic == DEFAULT_TOPIC:
             return self.say("timeline")
         title = one_line(topic.replace("_", " ")) or self.say("timeline")

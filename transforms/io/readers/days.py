@@ -1,5 +1,6 @@
 """Publication days. A time and its offset are dropped, so the day stays the publisher's own."""
 
+import contextlib
 import datetime as dt
 import functools
 import re
@@ -14,7 +15,7 @@ from chronoglot.schemas.languages import COMMON_LANGUAGES
 from chronoglot.schemas.read_options import DateOrder
 from chronoglot.transforms.io.readers.faults import BadRecordError, quoted
 
-_LONGEST = 100
+_LONGEST, _WORDS_BEFORE_A_DATE = 100, 4
 _YEARS = range(1500, 2201)
 _SPREADSHEET_EPOCH = dt.date(1899, 12, 30)
 _UNIX_EPOCH = dt.date(1970, 1, 1)
@@ -41,6 +42,17 @@ def parse_day(value: object, language: str, order: Callable[[], DateOrder]) -> d
         hint = f" as {order()}" if _day_and_month(value) else ""
         raise BadRecordError(f"the date {quoted(value)} cannot be read{hint}")
     return day
+
+
+def is_a_date_line(line: str) -> bool:
+    """Whether a line of a document's head is its date, perhaps with a weekday or an edition."""
+    if len(line) > _LONGEST or line.endswith((".", "。")) or not re.search(r"\d{4}", line):
+        return False
+    if len(re.findall(r"[^\W\d]+", re.split(r"\d", line)[0])) > _WORDS_BEFORE_A_DATE:
+        return False
+    with contextlib.suppress(BadRecordError):
+        return not line.isdigit() and bool(parse_day(line, "", lambda: "day-first"))
+    return needs_order(line)
 
 
 def needs_order(value: object) -> bool:

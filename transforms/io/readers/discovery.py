@@ -4,7 +4,8 @@ import glob
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,11 +17,14 @@ from chronoglot.transforms.io.readers.formats import FORMAT_BY_ENDING
 _KINDS = f"{', '.join(FORMAT_BY_ENDING)}, and text formats also as .gz"
 _NOT_ARTICLES = re.compile(
     r"\.|~\$|(readme|licen[cs]e)(\.\w+)*$|(keywords|run)\.json$|(timelines|rejected)\.jsonl$"
-    r"|reference\.txt$",
+    r"|reference\.txt$|_SUCCESS$|thumbs\.db$|desktop\.ini$",
     re.IGNORECASE,
 )
 _NOT_ARTICLE_FOLDERS = re.compile(r"\.|(references?|__MACOSX|_temporary)$")
-_OUTPUT_NAMES = frozenset({"skipped.jsonl", "timelines", "sentences", "summaries", "summaries.csv"})
+_OUTPUT_NAMES = re.compile(
+    r"skipped\.jsonl|timelines|sentences|graphs|index\.html|feed\.xml|site\.json|(stories|summaries)(\.\w+)?"
+)
+_ENDINGS_NAMED = 8
 _SHARD_NUMBER = re.compile(r"-\d{5}-of-\d{5}")
 
 
@@ -30,6 +34,7 @@ class Found:
 
     path: str
     format: str
+    """Empty if its ending is unknown."""
     size: int
     root: str
     """The folder that was given, or the file's own if the file was."""
@@ -82,14 +87,33 @@ def _expand(path: str) -> list[Found]:
             raise InputError(f"{path}: {cause}.")
     except OSError as error:
         raise InputError(f"{error.filename or path}: {error.strerror or error}.") from error
-    if not files:
-        raise InputError(f"{path}: no article files are there. Chronoglot reads {_KINDS}.")
+    if not any(file.format for file in files):
+        others = f", only {unknown_endings([file.path for file in files])}" * bool(files)
+        raise InputError(f"{path}: no article files are there{others}. Chronoglot reads {_KINDS}.")
     return files
 
 
-def _format_of(path: str) -> str | None:
+def unknown_endings(paths: Sequence[str]) -> str:
+    """ "3 .pdf (such as a.pdf), 1 .png (b.png)"."""
+    by_ending = defaultdict(list)
+    for path in sorted(paths):
+        by_ending[posixpath.splitext(path)[1].lower() or "with no ending"].append(path)
+    commonest = sorted(by_ending.items(), key=lambda each: -len(each[1]))[:_ENDINGS_NAMED]
+    return ", ".join(
+        f"{len(some):,} {ending} ({'such as ' * (len(some) > 1)}{posixpath.basename(some[0])})"
+        for ending, some in commonest
+    )
+
+
+def _format_of(path: str) -> str:
     name = _SHARD_NUMBER.sub("", path.lower()).removesuffix(".gz")
-    return FORMAT_BY_ENDING.get(posixpath.splitext(name)[1])
+    return FORMAT_BY_ENDING.get(posixpath.splitext(name)[1], "")
+
+
+def _serves_a_page(folder: str, beside: set[str]) -> bool:
+    """A browser saves a page's pictures and frames in a folder that is named after it."""
+    page = re.sub(r"[_-]\w+$", "", folder)
+    return page != folder and not beside.isdisjoint((f"{page}.html", f"{page}.htm"))
 
 
 @dataclass(frozen=True)
@@ -111,8 +135,9 @@ class _Walker:
         if self.system.isdir(path):
             if not _NOT_ARTICLE_FOLDERS.match(name):
                 yield from self.given(path)
-        elif _format_of(path) and not _NOT_ARTICLES.match(name):
-            yield from self.given(path)
+        elif not _NOT_ARTICLES.match(name):
+            root = self.scheme + posixpath.dirname(path)
+            yield Found(self.scheme + path, _format_of(path), self.system.size(path), root, True)
 
     def _walk(self, folder: str, root: str, above: tuple[str, ...]) -> Iterator[Found]:
         real = folder if self.scheme else os.path.realpath(folder)
@@ -123,13 +148,14 @@ class _Walker:
         names = set(map(posixpath.basename, entries))
         if {"timeline.json", "timelinejs.json"} <= names or STORE_MARKER in names:
             return
-        outputs = _OUTPUT_NAMES if "run.json" in names else frozenset()
+        outputs = set(filter(_OUTPUT_NAMES.fullmatch, names if "run.json" in names else ()))
         for path, entry in entries.items():
             name = posixpath.basename(path)
             if path == folder.rstrip("/") or name in outputs:
                 continue
             if entry["type"] == "directory" or (entry.get("islink") and os.path.isdir(path)):
-                if not _NOT_ARTICLE_FOLDERS.match(name):
+                if not _NOT_ARTICLE_FOLDERS.match(name) and not _serves_a_page(name, names):
                     yield from self._walk(path, root, (*above, real))
-            elif (form := _format_of(name)) and not _NOT_ARTICLES.match(name):
+            elif not _NOT_ARTICLES.match(name):
+                form = _format_of(name)
                 yield Found(self.scheme + path, form, entry["size"], self.scheme + root, False)

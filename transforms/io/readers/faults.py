@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 MIB = 1 << 20
 MAX_RECORD_SIZE = 16 * MIB
+# Of a feed, a page or an RTF file, which is read in one piece.
+MAX_FILE_SIZE = 64 * MIB
 MAX_NESTING = 64
 MAX_COLUMNS = 16_384
 # Parsing HTML can take the product of these two.
@@ -20,6 +22,10 @@ TOO_DEEP = f"the record is nested deeper than the limit of {MAX_NESTING} levels"
 
 class BadRecordError(Exception):
     """One record is unusable; those after it may be fine."""
+
+
+class NotAnArticleError(BadRecordError):
+    """The record is sound, but of another kind, such as a picture in a crawl."""
 
 
 class MissingFieldError(BadRecordError):

@@ -15,7 +15,7 @@ _NAMES = {
     "date": """
         date_publish publishing_date publish_date published_at published date_published pub_date
         publication_date published_date published_on published_time publish_time
-        web_publication_date date seendate datetime time timestamp created_at day
+        web_publication_date date seendate datetime time timestamp created_at updated day
         fecha fecha_de_publicacion date_de_publication datum 日期 发布时间 发布日期 时间 data
     """,
     "language": "language lang language_code locale idioma langue lingua sprache 语言",
@@ -25,7 +25,10 @@ _NAMES = {
         raw_text story_text article texto contenido cuerpo texte contenu testo inhalt conteudo
         正文 内容 html
     """,
-    "summary": "description summary abstract snippet excerpt",
+    "summary": "description summary abstract snippet excerpt trail_text standfirst",
+    "lead": "lead_paragraph",
+    # The Guardian keeps its text one level down.
+    "inner": "fields",
     "url": "url link web_url article_url source_url canonical_url permalink enlace lien 链接",
     # Trafilatura's address, but the outlet's name for most others.
     "source": "source",
@@ -36,10 +39,14 @@ _NAMES = {
 # The columns of trafilatura's table, which has no header.
 TRAFILATURA_COLUMNS = (
     *("url", "id", "fingerprint", "hostname", "title", "image", "date", "text", "comments"),
-    *("license", "pagetype"),
+    *("license", "pagetype", "author", "description", "sitename", "categories", "tags", "language"),
+    "filedate",
 )
+TRAFILATURA_WIDTHS = (11, len(TRAFILATURA_COLUMNS))
 
 _ABSENT = frozenset({"", "none", "null", "nan", "nat", "n/a", "#n/a", "<na>", "\\n", "[removed]"})
+# NewsData puts this in the fields that a plan lacks.
+_WITHHELD = "ONLY AVAILABLE IN "
 
 
 @functools.lru_cache(maxsize=4096)
@@ -55,7 +62,7 @@ def is_absent(value: object) -> bool:
     if value is None or isinstance(value, list | tuple | Mapping):
         return not value
     text = str(value).strip()
-    return len(text) < 10 and text.casefold() in _ABSENT
+    return len(text) < 70 and (text.casefold() in _ABSENT or text.startswith(_WITHHELD))
 
 
 class Fields:

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import BinaryIO
 
 from chronoglot.transforms.io.readers.csv_rows import csv_rows
-from chronoglot.transforms.io.readers.faults import MAX_RECORD_SIZE, UndecodableError
+from chronoglot.transforms.io.readers.document_rows import docx_rows, rtf_rows, text_rows
 from chronoglot.transforms.io.readers.fields import Fields
 from chronoglot.transforms.io.readers.json_rows import json_rows
 from chronoglot.transforms.io.readers.parquet_rows import parquet_rows
-from chronoglot.transforms.io.readers.pieces import WHOLE_FILE, Part, Rows
-from chronoglot.transforms.io.readers.streams import is_undecodable, open_text
+from chronoglot.transforms.io.readers.pieces import Part, Rows
+from chronoglot.transforms.io.readers.streams import Content
+from chronoglot.transforms.io.readers.web_rows import feed_rows, html_rows, warc_rows
 from chronoglot.transforms.io.readers.xlsx_rows import xlsx_rows
 
 
@@ -18,21 +18,22 @@ from chronoglot.transforms.io.readers.xlsx_rows import xlsx_rows
 class Format:
     endings: tuple[str, ...]
     """The usual one first."""
-    rows: Callable[[BinaryIO, Part, str, Fields], Rows]
+    rows: Callable[[Content, Part, str, Fields], Rows]
     """Takes the open file, its part, the encoding and the field names."""
-
-
-def _text_rows(raw: BinaryIO, part: Part, encoding: str, fields: Fields) -> Rows:
-    text = open_text(raw, encoding).read(MAX_RECORD_SIZE + 1)
-    record = {"id": part.id, "text": text}
-    yield WHOLE_FILE, UndecodableError(encoding) if is_undecodable(text) else record
+    has_columns: bool = True
+    """Whether the user names its fields."""
 
 
 FORMATS = {
-    "text": Format((".txt",), _text_rows),
+    "text": Format((".txt",), text_rows, has_columns=False),
     "json": Format((".json", ".jsonl", ".ndjson", ".jl"), json_rows),
     "csv": Format((".csv", ".tsv"), csv_rows),
     "xlsx": Format((".xlsx", ".xlsm"), xlsx_rows),
     "parquet": Format((".parquet", ".pq"), parquet_rows),
+    "docx": Format((".docx",), docx_rows, has_columns=False),
+    "rtf": Format((".rtf",), rtf_rows, has_columns=False),
+    "html": Format((".html", ".htm", ".xhtml"), html_rows, has_columns=False),
+    "warc": Format((".warc",), warc_rows, has_columns=False),
+    "feed": Format((".xml", ".rss", ".atom", ".rdf"), feed_rows, has_columns=False),
 }
 FORMAT_BY_ENDING = {ending: name for name, each in FORMATS.items() for ending in each.endings}

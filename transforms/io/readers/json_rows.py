@@ -4,7 +4,7 @@ import itertools
 import json
 import re
 from collections.abc import Iterator
-from typing import BinaryIO, TextIO
+from typing import TextIO
 
 from chronoglot.transforms.io.readers.faults import (
     MAX_RECORD_SIZE,
@@ -16,7 +16,7 @@ from chronoglot.transforms.io.readers.faults import (
 )
 from chronoglot.transforms.io.readers.fields import Fields
 from chronoglot.transforms.io.readers.pieces import Part, Rows
-from chronoglot.transforms.io.readers.streams import bounded_lines, is_undecodable, open_text
+from chronoglot.transforms.io.readers.streams import Content, bounded_lines, is_undecodable
 from chronoglot.transforms.io.readers.wrappers import WRAPPER_DEPTH, unwrapped
 
 # Not strict, so that a raw tab in a text does not cost the article.
@@ -27,15 +27,15 @@ _LINES_NAME = re.compile(r"\.(jsonl|ndjson|jl)(\.gz)?$", re.IGNORECASE)
 _WINDOW = 1 << 16
 
 
-def json_rows(raw: BinaryIO, part: Part, encoding: str, fields: Fields) -> Rows:
-    if part.span or is_json_lines(raw, part.path, encoding):
-        return _lines(open_text(raw, encoding, part.span), part, encoding, fields)
-    return _document(_Scanner(open_text(raw, encoding), encoding), fields)
+def json_rows(file: Content, part: Part, encoding: str, fields: Fields) -> Rows:
+    if part.span or is_json_lines(file, part.path, encoding):
+        return _lines(file.text(encoding, part.span), part, encoding, fields)
+    return _document(_Scanner(file.text(encoding), encoding), fields)
 
 
-def is_json_lines(raw: BinaryIO, path: str, encoding: str) -> bool:
+def is_json_lines(file: Content, path: str, encoding: str) -> bool:
     """Whether a record is a line. Names mislead: Spark calls its JSON Lines .json."""
-    lines = filter(None, map(str.strip, open_text(raw, encoding).read(_WINDOW).split("\n")))
+    lines = filter(None, map(str.strip, file.text(encoding).read(_WINDOW).split("\n")))
     first, second = next(lines, ""), next(lines, "")
     if _LINES_NAME.search(path):
         return not (first in ("{", "[") or (first.startswith("[{") and not second.startswith("{")))

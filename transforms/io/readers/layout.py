@@ -20,6 +20,8 @@ _NOT_A_TOPIC = re.compile(
 )
 _NEWS_TLS_NAMES = frozenset({"keywords.json", "timelines.jsonl", "reference"})
 
+_DOCUMENTS = ("text", "docx", "rtf", "html")
+
 _Lister = Callable[[str], list[str]]
 
 
@@ -38,7 +40,9 @@ def locate_parts(files: Sequence[Found]) -> list[Part]:
     lister = functools.cache(names_in)
     place_of = functools.cache(functools.partial(_place, lister=lister))
     placed = [
-        _text_part(file, place_of) if file.format == "text" else (_data_part(file, lister), "")
+        (_data_part(file, lister), "")
+        if file.format not in _DOCUMENTS
+        else _text_part(file, place_of)
         for file in files
     ]
     # One folder of days is just "the articles"; several side by side are topics.
@@ -59,10 +63,11 @@ def _text_part(file: Found, place_of: Callable[[str, str], _Place]) -> tuple[Par
     within = re.sub(r"(?i)\.txt(\.gz)?$", "", file.path[len(folder) + 1 :])
     part = Part(
         path=file.path,
-        format="text",
+        format=file.format,
         size=file.size,
         language=place.language,
-        topic=place.topic,
+        # Saved pages and exports lie in folders that are named for their outlet or their month.
+        topic=place.topic if dated or file.format == "text" else "",
         date=date,
         id=place.prefix + within,
     )

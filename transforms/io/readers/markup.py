@@ -3,7 +3,14 @@
 import html
 import re
 
-from chronoglot.transforms.io.readers.faults import MAX_HTML_NESTING, MAX_HTML_TAGS, BadRecordError
+from chronoglot.transforms.io.readers.faults import (
+    MAX_HTML_NESTING,
+    MAX_HTML_TAGS,
+    MAX_NESTING,
+    TOO_DEEP,
+    BadRecordError,
+    DamagedFileError,
+)
 
 _BLOCKS = frozenset(
     {
@@ -29,6 +36,7 @@ _TAG = re.compile(
     rf"</?(?:{'|'.join(_BLOCKS | _UNSEEN | _INLINE)})(?:\s[^<>=]{{1,40}}=[^<>]{{0,2000}})?\s?/?>",
     re.IGNORECASE,
 )
+_CHUNK = 1 << 16
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
 # Nulls, stray byte-order marks, terminal colours, and the half emoji that a cut leaves behind.
 _DEBRIS = re.compile(r"[\x00\ud800-\udfff\ufeff]|\x1b\[[\d;]{0,20}m")
@@ -42,12 +50,12 @@ def plain_text(text: str) -> str:
     """The text with no HTML, and with one kind of line end."""
     text = storable(text).replace("\r\n", "\n").replace("\r", "\n")
     if _TAG.search(text):
-        return _html_to_text(text)
+        return html_to_text(text)
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     return "\n".join(map(str.strip, text.split("\n"))).strip()
 
 
-def _html_to_text(markup: str) -> str:
+def html_to_text(markup: str) -> str:
     from lxml import etree
 
     if markup.count("<") > MAX_HTML_TAGS:
@@ -56,6 +64,22 @@ def _html_to_text(markup: str) -> str:
     parser.feed(markup.encode())
     lines = (" ".join(line.split()) for line in str(parser.close()).split("\n"))
     return "\n".join(filter(None, lines))
+
+
+def check_xml_nesting(content: bytes) -> None:
+    from lxml import etree
+
+    parser = etree.XMLPullParser(
+        ("start", "end"), recover=True, resolve_entities=False, huge_tree=True
+    )
+    depth = 0
+    for start in range(0, len(content), _CHUNK):
+        parser.feed(content[start : start + _CHUNK])
+        for event, element in parser.read_events():
+            if event == "end":
+                element.clear()
+            if (depth := depth + (1 if event == "start" else -1)) > MAX_NESTING:
+                raise DamagedFileError(TOO_DEEP)
 
 
 class _TextCollector:

@@ -5,7 +5,7 @@ from typing import Any, BinaryIO
 from chronoglot.transforms.io.readers.faults import DamagedFileError
 from chronoglot.transforms.io.readers.fields import Fields
 from chronoglot.transforms.io.readers.pieces import Part, Rows
-from chronoglot.transforms.io.readers.streams import check_unpacked_size
+from chronoglot.transforms.io.readers.streams import Content, check_unpacked_size
 
 _BATCH_ROWS = 32
 
@@ -22,13 +22,13 @@ def row_group_sizes(raw: BinaryIO) -> list[int]:
     ]
 
 
-def parquet_rows(raw: BinaryIO, part: Part, encoding: str, fields: Fields) -> Rows:
+def parquet_rows(content: Content, part: Part, encoding: str, fields: Fields) -> Rows:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
         file = pq.ParquetFile(
-            raw, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
+            content.raw, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
         )
         groups = [file.metadata.row_group(index) for index in range(file.num_row_groups)]
         first, last = part.span or (0, len(groups))

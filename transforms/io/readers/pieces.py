@@ -17,6 +17,7 @@ class Part:
 
     path: str
     format: str
+    """Empty for a file whose ending is unknown."""
     size: int
     span: tuple[int, int] | None = None
     """Row groups of a Parquet file, or bytes of a JSON Lines file; None for the whole file."""

@@ -19,13 +19,14 @@ from chronoglot.transforms.io.readers.faults import (
     UndecodableError,
 )
 from chronoglot.transforms.io.readers.fields import Fields, plain_name
+from chronoglot.transforms.io.readers.formats import FORMATS
 from chronoglot.transforms.io.readers.json_rows import is_json_lines
 from chronoglot.transforms.io.readers.layout import locate_parts
 from chronoglot.transforms.io.readers.parquet_rows import row_group_sizes
 from chronoglot.transforms.io.readers.pieces import WHOLE_FILE, Part, Piece, group_parts
 from chronoglot.transforms.io.readers.reading import dates_of, file_order, part_rows, read_piece
 from chronoglot.transforms.io.readers.records import ArticleMaker
-from chronoglot.transforms.io.readers.streams import open_with_fsspec
+from chronoglot.transforms.io.readers.streams import Content, open_with_fsspec
 
 Paths = Iterable[str | os.PathLike[str]] | str | os.PathLike[str]
 
@@ -45,9 +46,11 @@ def plan_reading(
     files = find_files([paths] if isinstance(paths, str | os.PathLike) else paths)
     parts: list[Part] = []
     columns: dict[str, None] = {}
+    unknown = [file for file in files if not file.format]
+    files = [file for file in files if file.format]
     for file, part in zip(files, locate_parts(files), strict=True):
         small_json = part.format == "json" and part.size < _ONE_ARTICLE_SIZE
-        if part.format != "text" and not (small_json and len(files) > 100):
+        if FORMATS[part.format].has_columns and not (small_json and len(files) > 100):
             top = _first_rows(part, options)
             columns |= {name: None for _, row in top if isinstance(row, dict) for name in row}
             part = _checked(part, top, options, needed=file.named or len(files) == 1)
@@ -57,6 +60,7 @@ def plan_reading(
             field, set(map(plain_name, columns))
         ):
             raise InputError(f"The input has {MissingFieldError(field, columns, column)}.")
+    parts += [Part(path=file.path, format="", size=0) for file in unknown]
     return list(group_parts(parts, piece_size))
 
 
@@ -110,7 +114,7 @@ def _split(part: Part, options: ReadOptions, piece_size: int) -> list[Part]:
             if part.format == "parquet":
                 return list(_row_group_parts(part, row_group_sizes(raw), piece_size))
             plain = raw.read(2) != b"\x1f\x8b" and _splits_at_line_feeds(options.encoding)
-            if not (plain and is_json_lines(raw, part.path, options.encoding)):
+            if not (plain and is_json_lines(Content(raw), part.path, options.encoding)):
                 return [part]
     except (OSError, ValueError):
         return [part]  # Reading it whole reports the damage.

@@ -8,21 +8,23 @@ from collections.abc import Generator, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from chronoglot.schemas.articles import Article, LeftOut
+from chronoglot.schemas.articles import Article, LeftOut, Omission
 from chronoglot.schemas.errors import ChronoglotError
 from chronoglot.schemas.read_options import DateOrder, ReadOptions
 from chronoglot.transforms.io.readers.days import settle_order
 from chronoglot.transforms.io.readers.faults import (
     BadRecordError,
     DamagedFileError,
+    NotAnArticleError,
     UndecodableError,
 )
 from chronoglot.transforms.io.readers.fields import Fields
 from chronoglot.transforms.io.readers.formats import FORMATS
 from chronoglot.transforms.io.readers.markup import storable
-from chronoglot.transforms.io.readers.pieces import WHOLE_FILE, Part, Piece
+from chronoglot.transforms.io.readers.pieces import WHOLE_FILE, Part, Piece, Rows
 from chronoglot.transforms.io.readers.records import ArticleMaker
 from chronoglot.transforms.io.readers.streams import (
+    Content,
     Opener,
     open_with_fsspec,
 )
@@ -37,7 +39,10 @@ def read_piece(
         if part.fault:
             yield LeftOut(storable(part.path), WHOLE_FILE, part.fault)
             continue
-        own = plain_fields if part.format == "text" else fields
+        if not part.format:
+            yield LeftOut(storable(part.path), WHOLE_FILE, "its ending is unknown", "filtered")
+            continue
+        own = fields if FORMATS[part.format].has_columns else plain_fields
         order = functools.cache(functools.partial(file_order, part, options, open_file))
         rows = part_rows(part, options.encoding, own, open_file)
         yield from _articles(rows, ArticleMaker(part, options, own, order))
@@ -63,7 +68,9 @@ def part_rows(
     position = ""
     try:
         with open_file(part.path) as raw:
-            for position, record in FORMATS[part.format].rows(raw, part, encoding, fields):
+            file = Content(raw)
+            rows = FORMATS[part.format].rows(file, part, encoding, fields)
+            for position, record in _before_damage(rows, file):
                 yield position, record
         if not position and not part.span:
             yield WHOLE_FILE, BadRecordError("the file holds no records")
@@ -72,21 +79,37 @@ def part_rows(
         fault: BadRecordError = UndecodableError(encoding)
     except DamagedFileError as error:
         fault = BadRecordError(f"the file cannot be read to its end: {error}")
-    except (EOFError, zlib.error, zipfile.BadZipFile) as error:
+    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
         fault = BadRecordError(f"the file is truncated or corrupt: {error}")
     except OSError as error:
         # A bucket's error may pass, so it fails the work, which the runner then retries.
-        if "://" in part.path and not isinstance(error, gzip.BadGzipFile):
+        if "://" in part.path:
             raise ChronoglotError(f"{part.path} could not be read: {error}") from error
         fault = BadRecordError(f"the file is corrupt or unreadable: {error.strerror or error}")
     yield f"after {position}" if position else WHOLE_FILE, fault
+
+
+def _before_damage(rows: Rows, file: Content) -> Rows:
+    """A record that the damage cuts in two is not given, since it may look whole."""
+    held: list[tuple[str, object]] = []
+    try:
+        for row in rows:
+            yield from held
+            held = [row]
+    except Exception as error:
+        yield from held
+        raise file.damage or error from None
+    if not (file.damage and (file.ends_in_a_line or (held and held[0][0] == WHOLE_FILE))):
+        yield from held
+    if file.damage:
+        raise file.damage
 
 
 def file_order(part: Part, options: ReadOptions, open_file: Opener) -> DateOrder:
     """Day-first or month-first, for the whole of the part's file."""
     if known := options.date_order or part.date_order:
         return known
-    fields = Fields(options.columns)
+    fields = Fields(options.columns if FORMATS[part.format].has_columns else {})
     rows = part_rows(replace(part, span=None), options.encoding, fields, open_file)
     return settle_order(part.path, dates_of(rows, fields))
 
@@ -104,4 +127,5 @@ def _articles(
         try:
             yield maker.make(record, position)
         except BadRecordError as error:
-            yield LeftOut(storable(maker.part.path), position, str(error))
+            kind: Omission = "filtered" if isinstance(error, NotAnArticleError) else "rejected"
+            yield LeftOut(storable(maker.part.path), position, str(error), kind)

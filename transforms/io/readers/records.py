@@ -25,8 +25,17 @@ from chronoglot.transforms.io.readers.fields import Fields
 from chronoglot.transforms.io.readers.markup import plain_text, storable
 from chronoglot.transforms.io.readers.pieces import Part
 
-# NewsAPI ends its 200 characters of content with "… [+2345 chars]".
-_CUT_OFF = re.compile(r"\[\+\d+ chars\]$")
+# NewsAPI and GNews end the start of a text with "… [+2345 chars]", and feeds with "[…]".
+_CUT_OFF = re.compile(r"\s*(?:(?:…|\.\.\.)?\s*\[\+?\d+ chars\]|\[(?:…|\.\.\.)\])$")
+# What WordPress adds to each item of a feed, and the link that ends a teaser.
+_FOOTER = re.compile(
+    r"(?:The post|La entrada|L[’']article|Cet article|Der Beitrag|L[’']articolo|O post|Het bericht)"
+    r" .{1,300} (?:appeared first|first appeared|se publicó primero|aparece primero|est apparu en"
+    r"|erschien zuerst|proviene da|apareceu primeiro|verscheen eerst) .{1,120}$"
+    r"|(?:Continue reading|Read more)\W{0,4}$"
+)
+# Where a text is one of several values in an object.
+_MAIN_VALUES = ("value", "main", "rendered")
 _WHOLE_SENTENCES = re.compile(r".*(?:\w{3}[.!?][\"”»’]?(?=\s)|[。！？\n])", re.DOTALL)
 _LONGEST_OUTLET = 100
 _WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
@@ -47,8 +56,13 @@ class ArticleMaker:
         if not isinstance(record, Mapping):
             raise BadRecordError(f"the record is a {type(record).__name__}, not an object")
         _check_limits(record)
-        title = " ".join(self._prose(record, "title").split())
+        if isinstance(inner := self.fields.first(record, "inner"), Mapping):
+            record = {**inner, **record}
+        outlet = self._outlet(record)
+        title = _without_outlet(" ".join(self._prose(record, "title").split()), outlet)
         text = self._text(record, title)
+        # Google News describes an article by its headline and its outlet.
+        text = title if text.split() == f"{title} {outlet}".split() else text
         # What is not a language ("und", "unknown") is left to detection.
         language = normalize_language(self._label(record, "language")[:60])
         language = language or self.part.language or self.options.language
@@ -70,15 +84,14 @@ class ArticleMaker:
             topic=storable(topic) or DEFAULT_TOPIC,
             file=storable(self.part.path),
             position=position,
-            outlet=self._outlet(record),
+            outlet=outlet,
         )
 
     def _text(self, record: Mapping[Any, Any], title: str) -> str:
         text = self._prose(record, "text")
-        if _CUT_OFF.search(text[-30:]):
-            whole = _WHOLE_SENTENCES.match(text)
-            text = whole[0].strip() if whole else ""
-            if (summary := self._summary(record)) not in text:
+        if (cut := _CUT_OFF.search(text, len(text) - 30)) or not text:
+            text = _whole_sentences(text[: cut.start()]) if cut else self._prose(record, "lead")
+            if (cut or text) and (summary := self._summary(record)) not in text:
                 text = summary if text in summary else f"{summary}\n{text}"
         if text:
             return text
@@ -93,14 +106,14 @@ class ArticleMaker:
 
     def _summary(self, record: Mapping[Any, Any]) -> str:
         summary = self._prose(record, "summary")
-        if summary.endswith(("…", "...")):
-            whole = _WHOLE_SENTENCES.match(summary)
-            return whole[0].strip() if whole else ""
-        return summary
+        is_cut = summary.endswith(("…", "...", "…]", "...]"))
+        return _whole_sentences(summary.rstrip(".…[] ")) if is_cut else summary
 
     def _prose(self, record: Mapping[Any, Any], field: str) -> str:
         texts = (plain_text("\n".join(_strings(v))) for v in self.fields.values(record, field))
-        return next(filter(None, texts), "")
+        text = next(filter(None, texts), "")
+        footer = _FOOTER.search(text, max(text.rfind("\n"), len(text) - 500))
+        return text[: footer.start()].rstrip() if footer else text
 
     def _label(self, record: Mapping[Any, Any], field: str) -> str:
         value = self.fields.first(record, field)
@@ -117,17 +130,26 @@ class ArticleMaker:
     def _outlet(self, record: Mapping[Any, Any]) -> str:
         for field in ("outlet", "source"):
             value = self.fields.first(record, field)
-            name = value.get("name") if isinstance(value, Mapping) else value
+            name = value.get("name") or value.get("title") if isinstance(value, Mapping) else value
             if isinstance(name, str) and not _WEB_ADDRESS.match(name):
                 return storable(" ".join(name.split())[:_LONGEST_OUTLET])
         return ""
 
     def _no_date(self, record: Mapping[Any, Any]) -> BadRecordError:
-        if self.part.format == "text":
+        if self.part.id and "date" not in self.fields.among(record):
             return BadRecordError("no date: put the file in a folder named like 2024-01-31")
         if "date" in self.fields.among(record):
             return BadRecordError("the date is empty")
         return MissingFieldError("date", record, self.fields.mapped.get("date", ""))
+
+
+def _whole_sentences(start_of_a_text: str) -> str:
+    whole = _WHOLE_SENTENCES.match(f"{start_of_a_text} ")
+    return whole[0].strip() if whole else ""
+
+
+def _without_outlet(title: str, outlet: str) -> str:
+    return re.sub(rf" [-–—|] {re.escape(outlet)}$", "", title) if outlet in title else title
 
 
 def _strings(value: object) -> Iterator[str]:
@@ -137,7 +159,8 @@ def _strings(value: object) -> Iterator[str]:
     elif isinstance(value, bytes):
         raise BadRecordError(f"the value {quoted(value)} is bytes, not text")
     elif isinstance(value, Mapping):
-        for inner in value.values():
+        main = [value[key] for key in _MAIN_VALUES if key in value]
+        for inner in main[:1] or value.values():
             yield from _strings(inner)
     elif isinstance(value, list | tuple):
         for inner in value:
@@ -150,9 +173,17 @@ def _has_unread_prose(record: Mapping[Any, Any], found: Mapping[str, list[Any]])
     """Whether the body seems to be under an unknown name, so that the headline will not do."""
     known = {column for columns in found.values() for column in columns}
     return any(
-        isinstance(value, str) and (value.count(" ") >= 12 or "。" in value)
+        isinstance(value, str)
+        and ("。" in value or (value.count(" ") >= 12 and not _is_a_list(value)))
         for column, value in record.items()
         if column not in known and "summary" not in found
+    )
+
+
+def _is_a_list(text: str) -> bool:
+    """Of themes or keywords."""
+    return not re.search(r"[.!?](?: |$)", text) and len(re.findall("[,;|]", text)) * 5 > text.count(
+        " "
     )
 
 

@@ -3,10 +3,13 @@
 import gzip
 import io
 import re
+import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO, TextIO, cast
 
 from chronoglot.transforms.io.readers.faults import (
+    MAX_FILE_SIZE,
     MAX_RECORD_SIZE,
     MAX_UNPACKED_RATIO,
     MAX_UNPACKED_SIZE,
@@ -39,21 +42,61 @@ def check_unpacked_size(unpacked: int, packed: int) -> None:
         )
 
 
-def open_text(raw: BinaryIO, encoding: str, span: tuple[int, int] | None = None) -> TextIO:
-    """The file's text, unzipped, or that of the lines that start within a span of bytes.
+class Content:
+    """An open file. If it is zipped and damaged, it ends at the damage, which `damage` then holds.
 
-    Undecodable bytes pass as surrogates, so that `is_undecodable` can name their record.
+    So whatever comes before can be read, however far a reader looks ahead.
     """
-    if span:
-        start, end = (_line_start(raw, offset) for offset in span)
-        raw.seek(start)
-        chunks = _chunks(raw, end - start)
-    else:
-        raw.seek(0)
-        zipped = raw.read(2) == b"\x1f\x8b"
-        raw.seek(0)
-        chunks = _unzipped(raw) if zipped else iter(lambda: raw.read(_CHUNK), b"")
-    return io.TextIOWrapper(io.BufferedReader(_Chunks(chunks)), encoding, "surrogateescape")
+
+    def __init__(self, raw: BinaryIO) -> None:
+        self.raw = raw
+        self.damage: Exception | None = None
+        self.ends_in_a_line = False
+
+    def binary(self) -> BinaryIO:
+        self.raw.seek(0)
+        zipped = self.raw.read(2) == b"\x1f\x8b"
+        self.raw.seek(0)
+        chunks = self._unzipped() if zipped else iter(lambda: self.raw.read(_CHUNK), b"")
+        return io.BufferedReader(_Chunks(chunks))
+
+    def whole(self) -> bytes:
+        """For a format that cannot be read a record at a time."""
+        if len(content := self.binary().read(MAX_FILE_SIZE + 1)) > MAX_FILE_SIZE:
+            raise DamagedFileError(f"it is larger than the limit of {MAX_FILE_SIZE // MIB} MiB")
+        return content
+
+    def text(self, encoding: str, span: tuple[int, int] | None = None) -> TextIO:
+        """All of it, or the lines that start within a span of bytes.
+
+        Undecodable bytes pass as surrogates, so that `is_undecodable` can name their record.
+        """
+        if not span:
+            return io.TextIOWrapper(self.binary(), encoding, "surrogateescape")
+        start, end = (_line_start(self.raw, offset) for offset in span)
+        self.raw.seek(start)
+        part = io.BufferedReader(_Chunks(_chunks(self.raw, end - start)))
+        return io.TextIOWrapper(part, encoding, "surrogateescape")
+
+    def _unzipped(self) -> Iterator[bytes]:
+        cost = 0
+        try:
+            with gzip.GzipFile(fileobj=self.raw, mode="rb") as unzipped:
+                while chunk := unzipped.read1(_CHUNK):
+                    cost += len(chunk) + _LINE_COST * chunk.count(b"\n")
+                    check_unpacked_size(cost, self.raw.tell())
+                    self.ends_in_a_line = not chunk.endswith(b"\n")
+                    yield chunk
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            self.damage = error
+
+
+def check_archive(raw: BinaryIO, size: int) -> None:
+    """For the zip files that Office writes."""
+    with zipfile.ZipFile(raw) as archive:
+        check_unpacked_size(sum(member.file_size for member in archive.infolist()), size)
+        if damaged := archive.testzip():
+            raise DamagedFileError(f"its part {damaged!r} is corrupt")
 
 
 def is_undecodable(text: str) -> bool:
@@ -89,15 +132,6 @@ def _chunks(raw: BinaryIO, size: int) -> Iterator[bytes]:
     while size > 0 and (chunk := raw.read(min(size, _CHUNK))):
         size -= len(chunk)
         yield chunk
-
-
-def _unzipped(raw: BinaryIO) -> Iterator[bytes]:
-    cost = 0
-    with gzip.GzipFile(fileobj=raw, mode="rb") as unzipped:
-        while chunk := unzipped.read1(_CHUNK):
-            cost += len(chunk) + _LINE_COST * chunk.count(b"\n")
-            check_unpacked_size(cost, raw.tell())
-            yield chunk
 
 
 class _Chunks(io.RawIOBase):

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
 from chronoglot.transforms.io.readers.faults import BadRecordError
-from chronoglot.transforms.io.readers.fields import TRAFILATURA_COLUMNS, Fields
+from chronoglot.transforms.io.readers.fields import TRAFILATURA_COLUMNS, TRAFILATURA_WIDTHS, Fields
 from chronoglot.transforms.io.readers.pieces import Rows
 
 Cells = Sequence[object]
@@ -38,7 +38,7 @@ def table_rows(rows: Iterable[tuple[str, Cells | BadRecordError]], fields: Field
         yield from top
         return
     headless = _is_trafilatura(first)
-    header = list(TRAFILATURA_COLUMNS) if headless else _column_names(first)
+    header = list(TRAFILATURA_COLUMNS[: len(first)]) if headless else _column_names(first)
     yield from (row for row in top[:at] if isinstance(row[1], BadRecordError))
     for position, cells in itertools.chain(top[at if headless else at + 1 :], filled):
         if isinstance(cells, BadRecordError):
@@ -70,6 +70,6 @@ def _is_blank(cell: object) -> bool:
 
 
 def _is_trafilatura(cells: Cells) -> bool:
-    return len(cells) == len(TRAFILATURA_COLUMNS) and (
+    return len(cells) in TRAFILATURA_WIDTHS and (
         cells[0] == "null" or str(cells[0]).startswith(("http://", "https://"))
     )

@@ -2,30 +2,28 @@
 
 import itertools
 import warnings
-import zipfile
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from typing import Any
 
 from chronoglot.transforms.io.readers.faults import DamagedFileError
 from chronoglot.transforms.io.readers.fields import Fields
 from chronoglot.transforms.io.readers.pieces import Part, Rows
-from chronoglot.transforms.io.readers.streams import check_unpacked_size
+from chronoglot.transforms.io.readers.streams import Content, check_archive
 from chronoglot.transforms.io.readers.table_rows import Cells, table_rows
 
 _MAX_SHEET_ROWS = 1 << 20
 
 
-def xlsx_rows(raw: BinaryIO, part: Part, encoding: str, fields: Fields) -> Rows:
+def xlsx_rows(file: Content, part: Part, encoding: str, fields: Fields) -> Rows:
     """The rows of every visible sheet that has articles, or else of the first."""
     import openpyxl
 
     try:
-        with zipfile.ZipFile(raw) as archive:
-            check_unpacked_size(sum(member.file_size for member in archive.infolist()), part.size)
-            if damaged := archive.testzip():  # openpyxl passes over a sheet that it cannot find.
-                raise DamagedFileError(f"it is not a sound workbook ({damaged!r} is corrupt)")
+        check_archive(file.raw, part.size)  # openpyxl passes over a sheet that it cannot find.
         with warnings.catch_warnings(action="ignore"):  # About styles, which are not read.
-            book = openpyxl.load_workbook(raw, read_only=True, data_only=True, keep_links=False)
+            book = openpyxl.load_workbook(
+                file.raw, read_only=True, data_only=True, keep_links=False
+            )
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         for sheet in [sheet for sheet in sheets if _has_articles(sheet, fields)] or sheets[:1]:
             yield from table_rows(_cells(sheet), fields)

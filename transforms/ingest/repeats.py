@@ -1,0 +1,37 @@
+"""Finding the sentences that sites print day after day."""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+import apache_beam as beam
+import numpy as np
+
+from chronoglot.model.events.excerpts import recurring, sightings
+from chronoglot.schemas.articles import Document
+from chronoglot.transforms.base import PCollection, Stage, in_batches
+from chronoglot.transforms.counters import flat_map
+
+_BUCKETS, _MOST_IN_A_BUCKET = 256, 2000
+
+
+class CountRepeats(Stage):
+    """`Document`s in, the pairs that `discount_repeats` takes out: the most copied, to a bound."""
+
+    def expand(self, documents: PCollection) -> PCollection:
+        sighted = documents | in_batches() | flat_map("repeats", _sightings)
+        return sighted | beam.GroupByKey() | flat_map("repeats", _repeats)
+
+
+def _sightings(documents: Iterable[Document]) -> Iterator[tuple[int, bytes]]:
+    """(sentence, day) pairs, packed by bucket: Beam would take longer over each than we do."""
+    buckets: dict[int, array[int]] = defaultdict(lambda: array("q"))
+    for document in documents:
+        for pair in sightings(document):
+            buckets[pair[0] % _BUCKETS].extend(pair)
+    return ((bucket, pairs.tobytes()) for bucket, pairs in buckets.items())
+
+
+def _repeats(bucket: tuple[int, Iterable[bytes]]) -> Iterable[tuple[int, int]]:
+    copies = recurring(np.frombuffer(b"".join(bucket[1]), np.int64).reshape(-1, 2))
+    return Counter(copies).most_common(_MOST_IN_A_BUCKET)

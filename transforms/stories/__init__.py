@@ -1,0 +1,1 @@
+"""Sorting documents into stories, and finding the one that a query asks for."""

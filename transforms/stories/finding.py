@@ -1,0 +1,75 @@
+"""Finding the stories in a pile."""
+
+import datetime as dt
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import apache_beam as beam
+
+from chronoglot.model.stories.continuity import continued
+from chronoglot.model.stories.sorting import Sorting
+from chronoglot.schemas.articles import DEFAULT_TOPIC
+from chronoglot.schemas.settings import Models
+from chronoglot.schemas.stories import Member, Sketch, StoryList
+from chronoglot.transforms.base import PCollection, Stage
+from chronoglot.transforms.cache.embeddings import load_embed
+from chronoglot.transforms.io.files import absolute
+from chronoglot.transforms.io.stories import read_last_stories, write_stories
+from chronoglot.transforms.stories.piles import DecideByTopic
+
+
+@dataclass(eq=False)
+class FindStories(Stage):
+    """`Document`s in, and out with their story's id as their topic. Those in none are dropped.
+
+    Only the `most` largest stories go on. `folder` gets stories.json and the Parquet of all.
+    Stories keep the ids that they have in the first of the `earlier` folders that has any.
+    With no embedder in `models`, only names join the articles of different languages.
+    """
+
+    models: Models = field(default_factory=Models)
+    most: int | None = None
+    folder: str | os.PathLike[str] | None = None
+    earlier: Sequence[str] = ()
+    night: dt.date = field(default_factory=dt.date.today)
+
+    def expand(self, documents: PCollection) -> PCollection:
+        folder, earlier = self.folder and absolute(self.folder), list(map(absolute, self.earlier))
+        sort = _Sort(self.models, self.most, folder, earlier, self.night)
+        return (
+            documents
+            | beam.Map(lambda each: replace(each, topic=DEFAULT_TOPIC))
+            | DecideByTopic(sort, self.models)
+            | beam.FlatMap(lambda noted: [replace(d, topic=story) for d, story in noted if story])
+        )
+
+
+@dataclass(frozen=True)
+class _Sort:
+    models: Models
+    most: int | None
+    folder: str | None
+    earlier: Sequence[str]
+    night: dt.date
+
+    def __call__(self, _: str, sketches: Sequence[Sketch], __: object) -> list[str]:
+        sorting = Sorting(sketches, load_embed(self.models) if self.models.embedder else None)
+        groups = sorting.groups[: sorting.stories]
+        last, before = read_last_stories(self.earlier)
+        stories = continued(
+            list(map(sorting.describe, range(len(groups)))),
+            [[sketches[place].article_id for place in group] for group in groups],
+            before,
+            last.stories if last and last.night == self.night else (),
+        )
+        homes = [""] * len(sketches)
+        for story, group in zip(stories, groups, strict=True):
+            for place in group:
+                homes[place] = story.id
+        if self.folder:
+            found = StoryList(night=self.night, unsorted=homes.count(""), stories=tuple(stories))
+            members = map(Member, (each.article_id for each in sketches), homes)
+            write_stories(self.folder, found, members)
+        wanted = {story.id for story in stories[: self.most]}
+        return [home if home in wanted else "" for home in homes]
