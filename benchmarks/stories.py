@@ -98,7 +98,7 @@ def ask(articles: Sequence[Article], folder: Path) -> None:
 
 
 def parallel_worlds(articles: Sequence[Article]) -> Iterator[Article]:
-    """Copies without end, each with its own names and years, and so with stories of its own."""
+    """Copies without end, each with names and years of its own."""
     for world in itertools.count():
         letters = "abcdefghijklmnopqrstuvwxyz"
         cipher = str.maketrans(letters, "".join(random.Random(world).sample(letters, 26)))
@@ -121,7 +121,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for size in args.sizes:
-            sort(str(size), list(itertools.islice(parallel_worlds(mixed), size)), folder)
+            path = pile(list(itertools.islice(parallel_worlds(mixed), size)), folder)
+            print(run_command(folder / str(size), "stories", path), flush=True)
         if not args.sizes and args.only != "query":
             sort("mixed", mixed, folder)
             sort("Chinese", chinese(args.data / "zh-stories.jsonl.gz"), folder)

@@ -11,6 +11,7 @@ _TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{1,8})*(?:\.[\w-]+)?")
 COMMON_LANGUAGES = (
     *("en", "es", "fr", "it", "de", "pt", "zh", "nl", "ru", "uk", "pl", "cs", "sv", "da", "no"),
     *("fi", "tr", "el", "ro", "hu", "ca", "ar", "he", "fa", "hi", "id", "vi", "ja", "ko"),
+    *("bg", "sr", "th"),
 )
 # CLDR's aliases would turn these into codes that ISO 639-1 lacks.
 _TWO_LETTER_CODES = {"fil": "tl", "tgl": "tl", "tl": "tl"}

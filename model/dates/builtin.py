@@ -9,7 +9,13 @@ from dataclasses import replace
 
 from chronoglot.model.dates.expressions import REACH, Expression, find_expressions, number
 from chronoglot.model.dates.language import Language, load_language, word_key
-from chronoglot.model.dates.resolving import place_date, place_in_year, place_weekday, shift
+from chronoglot.model.dates.resolving import (
+    place_date,
+    place_in_year,
+    place_weekday,
+    shift,
+    shift_months,
+)
 from chronoglot.model.dates.tense import tense_at
 from chronoglot.model.languages import fold
 from chronoglot.schemas.articles import Mention, MentionKind
@@ -17,11 +23,14 @@ from chronoglot.schemas.articles import Mention, MentionKind
 LONGEST_FILLED_RANGE = 7
 """A range of up to this many days also mentions the days inside it."""
 
+_AHEAD = ("future tense", "upcoming tense")
 _LONGEST_RANGE = 300
 _OPENING_YEAR_REACH = 160
 # A chronology has years as headings, and entries such as "- 3 March: ...".
 _YEAR_HEADING = re.compile(r"\W{0,4}((?:19|20)\d\d)(?:\W{0,4}\Z|\s{0,2}[-–—:•]\s)")
 _ENTRY_OPENING = re.compile(r"\W{0,4}(?:\d{4}\W{1,5})?")
+_CITATION_OPENS = re.compile(r"(?:[(\[（]|-lrb-)[^()\[\]]{2,80}[,，،][^()\[\],]{0,4}\Z")
+_CITATION_CLOSES = re.compile(r"\.?(?:,? pp?\.? ?\d[^()\[\]]{0,8}| ?\w{0,4}\.?) ?(?:[)\]）]|-rrb-)")
 _ENTRY_MARK = re.compile(r"\.?\s{0,2}(?:[:：]|[-–—]{1,2}\s)")
 
 
@@ -30,16 +39,16 @@ class BuiltinTagger:
 
     @staticmethod
     def requirements() -> list[str]:
-        return [f"babel {importlib.metadata.version('babel')}"]
+        return [f"{name} {importlib.metadata.version(name)}" for name in ("babel", "dateparser")]
 
     def tag(
         self, sentences: Sequence[str], language: str, published: dt.date | None
     ) -> list[tuple[Mention, ...]]:
-        reader = _ArticleReader(load_language(language), published)
+        reader = ArticleReader(load_language(language), published)
         return [reader.read(sentence) for sentence in sentences]
 
 
-class _ArticleReader:
+class ArticleReader:
     """Reads sentences in order, and remembers what later ones lean on."""
 
     def __init__(self, language: Language, published: dt.date | None) -> None:
@@ -48,6 +57,8 @@ class _ArticleReader:
         self.sentence = self.text = ""
         self.last_day: dt.date | None = None
         """The last day mentioned in this sentence or the one before."""
+        self.last_named: dt.date | None = None
+        """The last day mentioned in any sentence, which "the same year" goes by."""
         self.stated_years: dict[tuple[int | None, int | None], int] = {}
         self.heading_year: int | None = None
         self.last_entry: dt.date | None = None
@@ -63,9 +74,19 @@ class _ArticleReader:
             return ()
         mentions = []
         for chain in self._chains(self._merged(found)):
-            mentions += self._mentions(chain)
-            self.last_day = mentions[-1].day if mentions else self.last_day
+            mentions += self._mentions(chain) if not self._is_cited(chain) else ()
+            if mentions:
+                self.last_day = self.last_named = mentions[-1].day
         return tuple(mentions)
+
+    def _is_cited(self, chain: list[Expression]) -> bool:
+        """ "(Report, 24 December)" dates another text, and nothing in the story."""
+        start, end = chain[0].start, chain[-1].end
+        return bool(
+            chain[0].month
+            and _CITATION_CLOSES.match(self.text, end)
+            and _CITATION_OPENS.search(self.text, max(0, start - 2 * REACH), start)
+        )
 
     def _joined(self, link: str, left: Expression, right: Expression) -> bool:
         if right.start - left.end > REACH:
@@ -110,7 +131,7 @@ class _ArticleReader:
 
     def _mentions(self, chain: list[Expression]) -> list[Mention]:
         for found in chain:
-            if found.year is None and found.offset is None:
+            if found.year is None and found.offset is None and not found.follows:
                 self._read_surroundings(found)
         spans = [self._spans(left, right) for left, right in itertools.pairwise(chain)]
         is_entry = self._is_entry(chain)
@@ -185,7 +206,7 @@ class _ArticleReader:
             return [self._place(chain[0])]
         pivot = max(range(len(chain)), key=lambda index: _certainty(chain[index]))
         if chain[0].day is None and not _certainty(chain[pivot]):
-            pivot = 0 if self._lean(chain[0]) in ("future tense", "upcoming tense") else len(spans)
+            pivot = 0 if self._lean(chain[0]) in _AHEAD else len(spans)
         days: list[dt.date | None] = [None] * len(chain)
         days[pivot] = self._place(chain[pivot])
         for index in [*range(pivot - 1, -1, -1), *range(pivot + 1, len(chain))]:
@@ -212,19 +233,31 @@ class _ArticleReader:
             if day:
                 self.stated_years[day.month, day.day] = day.year
             return day
+        if found.follows and found.day is not None:
+            origin = self.last_named or self.published
+            return place_date(found, origin, "near") if origin else None
         if found.follows:
             return shift(self.last_day, found.offset or 0) if self.last_day else None
         if self.published is None:
             return None
         if found.offset is not None:
-            if found.vague and self._lean(found) == "present tense":
+            if self._names_no_day(found):
                 return None
-            day = shift(self.published, found.offset)
+            is_ahead = found.either_way and self._lean(found) in _AHEAD
+            day = shift(self.published, abs(found.offset) if is_ahead else found.offset)
+            day = shift_months(day, found.months_away) if day and found.months_away else day
             # The weekday is right where the publication day is off by a time zone.
             return place_weekday(found.weekday, day, "near") if day and found.weekday else day
         if found.day is None:
             return place_weekday(found.weekday or 0, self.published, self._lean(found))
         return self._place_yearless(found, self.published)
+
+    def _names_no_day(self, found: Expression) -> bool:
+        """ "Today the town is a museum", or "it was built in three days"."""
+        if found.if_ahead:
+            tense = tense_at(self.sentence, self.text, found.start, found.end, self.language, True)
+            return tense in ("past", "present")
+        return found.vague and self._lean(found) == "present tense"
 
     def _place_yearless(self, found: Expression, published: dt.date) -> dt.date | None:
         if found.month is None:
@@ -238,7 +271,9 @@ class _ArticleReader:
             return nearest
         lean = self._lean(found)
         stated = self.stated_years.get((found.month, found.day))
-        if stated and not (found.weekday or found.year_offset is not None or "future" in lean):
+        if stated and not (
+            found.solar or found.weekday or found.year_offset is not None or "future" in lean
+        ):
             return place_in_year(replace(found, year=stated), published)
         return place_date(found, published, lean)
 

@@ -5,13 +5,13 @@ import itertools
 import re
 import tomllib
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from importlib import resources
 from typing import Any
 
-from chronoglot.model.dates.cldr import describe
-from chronoglot.model.languages import language_data
+from chronoglot.model.dates.locales import describe
+from chronoglot.model.languages import fold, language_data, plain_forms
 
 _PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
 _GROUP_NAME = re.compile(r"\(\?P<(\w+)>")
@@ -35,24 +35,39 @@ class Language:
         self._rules: dict[str, list[re.Pattern[str]]] = {}
         self.spaced: bool = data["spaced"]
         self.numeric_order: str = data["numeric_order"]
-        self.capitalized, self.lower_case, self.needs_year, self.nowadays = (
+        self.from_locale: bool = data["from_locale"]
+        self.verb_last: bool = data["verb_last"]
+        self.buddhist_years: bool = data["buddhist_years"]
+        self.capitalized, self.lower_case, self.needs_year, self.nowadays, self.either_way = (
             frozenset(map(word_key, _spellings(data["ambiguous"][name])))
-            for name in ("capitalized", "lower_case", "needs_year", "nowadays")
+            for name in ("capitalized", "lower_case", "needs_year", "nowadays", "either_way")
         )
-        self.words = {name: _valued_words(table) for name, table in data["words"].items()}
+        self.words: dict[str, dict[str, int]] = data["words"]
         self.values = {
             name: {word_key(word): value for word, value in words.items()}
             for name, words in self.words.items()
         }
         self._parts = data["parts"] | {
-            name: f"(?P<{name}>{_any_word(words)})" for name, words in self.words.items()
+            name: f"{self._affix('beginnings', name)}(?P<{name}>{_any_word(words)})"
+            + self._affix("endings", name)
+            for name, words in self.words.items()
         }
-        self._start, self._end = (r"(?<!\w)", r"(?!\w)") if self.spaced else ("", "")
+        # To `re`, the vowel signs of Indic scripts are not part of a word.
+        self._letter = r"[\w\u064b-\u065f\u0900-\u0963\u0970-\u0dff]" if self.from_locale else r"\w"
+        self._start, self._end = ("", "")
+        if self.spaced:
+            self._start, self._end = f"(?<!{self._letter})", f"(?!{self._letter})"
+
+    def _affix(self, side: str, *tables: str) -> str:
+        """What may be joined to a word of one of these tables."""
+        each = [self._data[side].get(name, "") for name in tables]
+        return f"(?:{plain_forms('|'.join(dict.fromkeys(each)))})" if any(each) else ""
 
     @functools.cached_property
     def trigger_kinds(self) -> dict[str, str]:
         """For each word that sets rules off, the name of those rules."""
-        return {key: name for name in self._data["rules"] for key in self.values.get(name, ())}
+        kinds = sorted(self._data["rules"], key="month".__eq__)  # Breton's March is its Tuesday.
+        return {key: name for name in kinds for key in self.values.get(name, ())}
 
     @functools.cached_property
     def triggers(self) -> re.Pattern[str]:
@@ -61,8 +76,18 @@ class Language:
         A leading character class lets `re` skip to the next word without entering the pattern.
         """
         words = _any_word(w for name in self._data["rules"] for w in self.words.get(name, ()))
-        either = rf"({words}|\d{{1,4}}[./-]\d{{1,2}})"
-        return re.compile((rf"\W{either}(?!\w)" if self.spaced else either).translate(_SPACING))
+        before, after = (
+            self._affix(side, *self._data["rules"]) for side in ("beginnings", "endings")
+        )
+        either = rf"{before}({words}|\d{{1,4}}(?:[./-]|\.\s(?=\d\d?\.))\d{{1,2}}){after}"
+        frame = rf"\W{self._start * self.from_locale}%s{self._end}" if self.spaced else "%s"
+        return re.compile((frame % either).translate(_SPACING))
+
+    @functools.cached_property
+    def lower_case_names(self) -> frozenset[str]:
+        """The weekdays and months that the language does not capitalize."""
+        names = self.words["weekday"].keys() | (self.words["month"] if self.from_locale else ())
+        return frozenset(names if self._data["small_names"] else ())
 
     def rules(self, kind: str) -> list[re.Pattern[str]]:
         if kind not in self._rules:
@@ -83,8 +108,12 @@ class Language:
             frame = {
                 "before": rf"{self._start}(?:%s)\s{{0,3}}\Z",
                 "after": rf"\s{{0,3}}(?:%s){self._end}",
+                "pieces": "%s",
                 "links": r"\s{0,3}(?:%s)\s{0,3}",
             }.get(section, f"{self._start}(?:%s){self._end}")
+            if name == "clause_break" and self.spaced:
+                # A mark may touch the words beside it.
+                frame = rf"(?:{self._start}|{self._end})(?:%s)(?:{self._end}|{self._start})"
             self._patterns[section, name] = re.compile(frame % (body or _NOTHING))
         return self._patterns[section, name]
 
@@ -99,7 +128,7 @@ class Language:
             used[group[1]] += 1
             return f"(?P<{group[1]}{used[group[1]] - 1 or ''}>"
 
-        return _GROUP_NAME.sub(numbered, self._fill(template)).translate(_SPACING)
+        return _GROUP_NAME.sub(numbered, plain_forms(self._fill(template))).translate(_SPACING)
 
     def _fill(self, template: str) -> str:
         return _PLACEHOLDER.sub(lambda placeholder: self._part(placeholder[1]), template)
@@ -112,7 +141,7 @@ class Language:
 
 def _spellings(words: str) -> list[str]:
     """Each of "a|b|c", also without its accents, as headlines and old wires have it."""
-    written = [word.replace("-", " ") for word in words.split("|") if word]
+    written = [fold(word).replace("-", " ") for word in words.split("|") if word]
     bare = [re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word)) for word in written]
     return written + [word for word in bare if word.isascii()]
 
@@ -148,13 +177,35 @@ def load_language(language: str) -> Language:
     code = base_code(language)
     if code != language:
         return load_language(code)
-    own = language_data(code).get("dates") or describe(code)
-    data = tomllib.loads((resources.files(__package__) / "data/common.toml").read_text("utf-8"))
-    for key, value in own.items():
-        data[key] = data[key] | value if isinstance(value, dict) else value
+    return language_from(code, language_data(code).get("dates", {}))
+
+
+def language_from(code: str, own: dict[str, Any]) -> Language:
+    """Later layers replace the entries of earlier ones, but add to their words."""
+    layers = [_shared("common"), own]
+    if own.get("from_locale", True):
+        layers[1:1] = [_shared("general"), describe(code, guesses_stems=not own)]
+    data: dict[str, Any] = {}
+    words: dict[str, dict[str, int]] = defaultdict(dict)
+    for layer in layers:
+        for key, value in layer.items():
+            data[key] = data.get(key, {}) | value if isinstance(value, dict) else value
+        for name, table in layer.get("words", {}).items():
+            words[name] |= _valued_words(table)
+    unused = set(_spellings(data["ambiguous"]["unused"]))
+    data["words"] = {
+        name: {word: value for word, value in table.items() if word not in unused}
+        for name, table in words.items()
+    }
     return Language(data)
 
 
+@functools.cache
+def _shared(name: str) -> dict[str, Any]:
+    return tomllib.loads((resources.files(__package__) / f"data/{name}.toml").read_text("utf-8"))
+
+
+@functools.lru_cache(maxsize=512)
 def month_names(language: str) -> frozenset[str]:
     """Lower-case month names and abbreviations, without their full stops."""
     return frozenset(load_language(language).words["month"])

@@ -3,9 +3,12 @@
 import datetime as dt
 from collections.abc import Iterable
 
+import jdatetime
+
 from chronoglot.model.dates.expressions import Expression
 
 _NEVER = 10_000.0
+_SOLAR_ERA = 621
 
 # What a day behind and a day ahead cost. A tense is weaker evidence than "last" or "next": a
 # sentence in the past tense can name a day that is still a few weeks off.
@@ -28,6 +31,27 @@ def calendar_day(year: int, month: int, day: int) -> dt.date | None:
         return dt.date(year, month, day)
     except ValueError:
         return None
+
+
+def _day_in(found: Expression, year: int, month: int) -> dt.date | None:
+    """`year` is in the expression's own calendar."""
+    assert found.day is not None
+    if found.solar:
+        try:
+            day: dt.date = jdatetime.date(year, month, found.day).togregorian()
+        except ValueError:
+            return None
+        return day
+    if not found.nth:
+        return calendar_day(year, month, found.day)
+    month_days = filter(None, (calendar_day(year, month, day) for day in range(1, 32)))
+    such = [day for day in month_days if day.isoweekday() == found.weekday]
+    return next(iter(such[found.nth - (found.nth > 0) :]), None)
+
+
+def shift_months(day: dt.date, months: int) -> dt.date | None:
+    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
+    return calendar_day(year, month + 1, day.day)
 
 
 def shift(day: dt.date, days: int) -> dt.date | None:
@@ -55,7 +79,7 @@ def place_in_year(found: Expression, published: dt.date | None) -> dt.date | Non
             return None
         latest = published.year + 10
         year = latest - (latest - year) % 100
-    day = calendar_day(year, found.month, found.day)
+    day = _day_in(found, year, found.month)
     if found.swappable and published:
         return _cheapest([day, calendar_day(year, found.day, found.month)], published, "past tense")
     return day
@@ -67,10 +91,13 @@ def place_date(found: Expression, origin: dt.date, lean: str) -> dt.date | None:
     if found.month is None:
         steps = (0, -1, 1) if found.month_offset is None else (found.month_offset,)
         months = [divmod(origin.year * 12 + origin.month - 1 + step, 12) for step in steps]
-        days = [calendar_day(year, month + 1, found.day) for year, month in months]
+        days = [_day_in(found, year, month + 1) for year, month in months]
     else:
         steps = (0, -1, 1) if found.year_offset is None else (found.year_offset,)
-        days = [calendar_day(origin.year + step, found.month, found.day) for step in steps]
+        year = origin.year
+        if found.solar:
+            year -= _SOLAR_ERA + ((origin.month, origin.day) < (3, 21))
+        days = [_day_in(found, year + step, found.month) for step in steps]
     fitting = [day for day in days if day and day.isoweekday() == found.weekday]
     if found.month is None and found.weekday and not fitting:
         return place_weekday(found.weekday, origin, lean)

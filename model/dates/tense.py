@@ -10,7 +10,7 @@ _REACH = 160
 _MAIN_CLAUSE_REACH = 600
 _QUOTATION = re.compile(r'"[^"]*"|“[^”]*”|„[^“”]*[“”]|«[^»]*»|»[^«]*«|``.*?\'\'|「[^」]*」')
 _NAME_FOLLOWS = re.compile(r"[\w,]\s?[\s-]\Z")
-_LOWER_CASE_WORD = re.compile(r"\s[a-zß-ÿ]{5}")
+_LOWER_CASE_WORD = re.compile(r"\s[a-zß-žά-ώа-џ]{5}")
 
 
 def _cues(
@@ -28,11 +28,13 @@ def _cues(
             yield cue
 
 
-def tense_at(sentence: str, text: str, start: int, end: int, language: Language) -> str:
+def tense_at(
+    sentence: str, text: str, start: int, end: int, language: Language, in_clause: bool = False
+) -> str:
     """The tense of the verb that governs `start:end`, or "" if none shows.
 
     That is the last verb before it in its clause, or else the next in its clause, or else the
-    nearest outside, with earlier ones first.
+    nearest outside, with earlier ones first. Where verbs come last, it is the next.
     """
     before = after = None
     for cue in _cues(sentence, text, max(0, start - _REACH), end + _REACH, language):
@@ -40,11 +42,13 @@ def tense_at(sentence: str, text: str, start: int, end: int, language: Language)
             after = cue
             break
         before = cue
-    if before and after:
-        breaks = language.pattern("tense", "clause_break")
-        cut_off = breaks.search(text, before.end(), start)
-        if cut_off and not breaks.search(text, end + 2, after.start()):
-            before = None
+    breaks = language.pattern("tense", "clause_break")
+    is_before = before and not breaks.search(text, before.end(), start)
+    is_after = after and not breaks.search(text, end + 2, after.start())
+    if in_clause:
+        before, after = (before if is_before else None), (after if is_after else None)
+    if after and (language.verb_last or (is_after and not is_before)):
+        before = None
     chosen = before or after
     return (chosen.lastgroup or "") if chosen else ""
 

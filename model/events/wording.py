@@ -3,13 +3,15 @@
 import functools
 import re
 
-from chronoglot.model.languages import fold, language_data
+from chronoglot.model.languages import fold, language_data, plain_forms
 from chronoglot.schemas.articles import Mention
 
 # "(Report, 24 December)", but not "on Monday (24 December)".
 _OPEN_CITATION = re.compile(r"[(\[][^()\[\]]{2,80},[^()\[\],]{0,6}$")
 _CLOSES_AT_ONCE = re.compile(r"[^()\[\]]{0,12}[)\]]")
 _CITATION_REACH = 20
+# Of the scripts whose words stand apart, with no particles joined to them.
+_LETTER = "[a-zà-žά-ώа-џ]"
 
 
 def tells_a_turn(text: str, language: str) -> bool:
@@ -34,5 +36,6 @@ def is_cited(text: str, mention: Mention, language: str) -> bool:
 
 @functools.lru_cache(maxsize=256)
 def _pattern(language: str, name: str) -> re.Pattern[str]:
-    words = language_data(language).get("events", {}).get(name, "(?!)").replace("*", r"\w*")
-    return re.compile(f"(?<![a-zà-ÿ])(?:{words})(?![a-zà-ÿ])")
+    words = language_data(language).get("events", {}).get(name, "(?!)")
+    words = plain_forms(words).replace("*", r"\w*")
+    return re.compile(f"(?<!{_LETTER})(?:{words})(?!{_LETTER})")

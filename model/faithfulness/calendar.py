@@ -8,7 +8,7 @@ from babel import Locale, localedata
 
 from chronoglot.model.dates.language import load_language
 from chronoglot.model.faithfulness.detail import Detail
-from chronoglot.model.languages import fold, language_data
+from chronoglot.model.languages import fold
 from chronoglot.model.text.words import stemmer
 from chronoglot.schemas.warnings import Concern
 
@@ -18,7 +18,7 @@ _SHORTEST_STEM = 3
 
 
 def reads_calendar_words(language: str) -> bool:
-    return "dates" in language_data(language)
+    return not load_language(language).from_locale
 
 
 @functools.cache

@@ -23,8 +23,9 @@ _NEIGHBOURS, _LEAST_LIKENESS = 10, 0.1
 _ABROAD, _LEAST_ABROAD, _WORTH_ABROAD = 3, 0.2, 0.6
 _RESOLUTION = 0.03
 _PROFILE = 1200
-_SAME_STORY, _WORTH_OF_LINKS, _HANDICAP_OF_THE_SMALL = 0.38, 0.8, 0.5
+_SAME_STORY, _WORTH_OF_LINKS, _HANDICAP_OF_THE_SMALL = 0.35, 0.8, 0.5
 _MOST_LOST_TO_TIME, _LONG_GAP = 0.2, 60
+_SHARPNESS, _LEAST_AGREEMENT, _FEW = 3, 0.6, 5
 _MUCH_LARGER, _MOST_ROUNDS = 4, 40
 _LEAST_FIT, _SHARE_OF_USUAL_FIT = 0.1, 0.3
 
@@ -107,7 +108,12 @@ def _likeness(
     likeness = np.maximum(dots(profiles, profiles, one, other), by_names)
     reach = between.sum(axis=1).A1 + 1
     likeness += _WORTH_OF_LINKS * between[one, other].A1 / np.minimum(reach[one], reach[other])
-    likeness *= 1 + _HANDICAP_OF_THE_SMALL / np.minimum(sizes[one], sizes[other])
+    # Stories of one time and region share most of their words, but not their chief names.
+    chief = weighted(profiles.power(_SHARPNESS), 1 + pile.travels)
+    agreement = np.minimum(1, _LEAST_AGREEMENT + dots(chief, chief, one, other))
+    smaller = np.minimum(sizes[one], sizes[other])
+    likeness *= 1 - (1 - agreement) * smaller / (smaller + _FEW)
+    likeness *= 1 + _HANDICAP_OF_THE_SMALL / smaller
     likeness *= 1 - _MOST_LOST_TO_TIME * apartness(pile, groups, one, other)
     return np.r_[one, other], np.r_[other, one], np.tile(likeness.round(4), 2)
 

@@ -71,3 +71,12 @@ def _countries(language: str) -> dict[str, list[tuple[tuple[str, ...], str]]]:
             first, *rest = (regex.sub(r"(?<=\w{4})[aeoаяь]$", "", w) for w in runs(name))
             table.setdefault(first, []).append((tuple(rest), code))
     return table
+
+
+@functools.cache
+def calendar_words(language: str) -> frozenset[str]:
+    """Every story has its Mondays."""
+    if not localedata.exists(language):
+        return frozenset()
+    names = (Locale(language).days["format"]["wide"], Locale(language).months["format"]["wide"])
+    return frozenset(name.lower() for each in names for name in each.values())

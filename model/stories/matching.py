@@ -16,7 +16,7 @@ from chronoglot.model.stories.sorting import SMALL_PILE, Sorting
 Floats = NDArray[np.float64]
 
 # A story has a word if this share of its articles do.
-_USUAL = 0.4
+_USUAL, _THROUGHOUT = 0.4, 0.6
 # Cosines between a few words and a story's openings.
 _UNRELATED, _RELATED, _UNMISTAKABLE = 0.25, 0.4, 0.6
 _NEARLY_AS_GOOD = 0.8
@@ -52,6 +52,10 @@ def _match(sorting: Sorting, query: str, vectors: Floats, embed: Embed) -> Match
     merit = _merit(words, is_name, np.minimum(1, shares / _USUAL), cosines)
     best = merit[: sorting.stories].max(initial=0)
     members = ((merit > 0) & (merit >= _NEARLY_AS_GOOD * best))[groups]
+    if is_name.any():
+        # Where only a part of a story has the names, that part is what was asked for.
+        is_named = shares[is_name].max(axis=0) >= _THROUGHOUT
+        members &= is_named[groups] | uses[is_name].any(axis=0) | (cosines >= _UNMISTAKABLE)[groups]
     if not best:
         # It may be a strand of a story, so the likeliest articles are asked one by one.
         likely = np.lexsort((-cosines[groups], -has.sum(axis=0)))[:_MOST_ASKED]

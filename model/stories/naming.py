@@ -1,16 +1,13 @@
 """Naming a story with the phrases that its openings keep using, and those of others do not."""
 
-import functools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 import regex
-from babel import Locale, localedata
 from icu4py.breakers import WordBreaker
 
-from chronoglot.model.dates import month_names
-from chronoglot.model.stories.keys import sound, spelling
+from chronoglot.model.stories.keys import calendar_words, sound, spelling
 from chronoglot.model.text.phrases import phrases
 from chronoglot.model.text.words import is_unspaced, stop_words, terms
 from chronoglot.schemas.stories import Sketch
@@ -76,7 +73,11 @@ def _stems(phrase: str, language: str) -> set[str]:
 
 def _phrases(sketch: Sketch) -> Iterator[tuple[str, int]]:
     """Runs of a few words that start and end with a telling one, and their lengths."""
-    skipped = _untelling(sketch.language)
+    skipped = (
+        stop_words(sketch.language)
+        | phrases(sketch.language).titles
+        | calendar_words(sketch.language)
+    )
     for clause in _BREAK.split(sketch.opening):
         # As part of a word, a hyphen keeps al-Assad and Port-au-Prince whole.
         breaks = WordBreaker(clause.replace("-", "_"), "und").segments()
@@ -86,10 +87,3 @@ def _phrases(sketch: Sketch) -> Iterator[tuple[str, int]]:
             for last in range(first, min(first + _LONGEST, len(spans))):
                 if telling[first] and telling[last]:
                     yield clause[start : spans[last][1]], sum(telling[first : last + 1])
-
-
-@functools.cache
-def _untelling(language: str) -> frozenset[str]:
-    days = Locale(language).days["format"]["wide"] if localedata.exists(language) else {}
-    dates = {*month_names(language), *map(str.lower, days.values())}
-    return stop_words(language) | phrases(language).titles | dates

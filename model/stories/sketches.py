@@ -5,7 +5,7 @@ import zlib
 from array import array
 from collections import Counter
 
-from chronoglot.model.stories.keys import countries, sound, spelling
+from chronoglot.model.stories.keys import calendar_words, countries, sound, spelling
 from chronoglot.model.text.flaws import HEADLINE
 from chronoglot.model.text.words import is_unspaced, runs, stop_words, terms
 from chronoglot.schemas.articles import Document
@@ -65,7 +65,8 @@ def _of_word(word: str, language: str, opens: bool) -> tuple[int, ...]:
     is_name = word[0].isupper() and not (
         is_common and (opens or (len(word) < _SHORTEST_NAME and not word.isupper()))
     )
-    if len(word) < 2 or word.isdigit() or (is_common and not is_name):
+    is_date = word.isdigit() or word.lower() in calendar_words(language)
+    if len(word) < 2 or is_date or (is_common and not is_name):
         return ()
     own = feature(NAME if is_name else TERM, spelling(word))
     # In a script with no capitals, any word may be a name.

@@ -26,7 +26,9 @@ def content_digest(article: Article) -> str:
 
 def clean_article(article: Article) -> Document:
     """Split an article into sentences, and mark those that cannot stand in a timeline."""
-    language = article.language or detect_language(f"{article.title}\n{article.text}".strip())
+    language = article.language or detect_language(
+        "\n".join(dict.fromkeys((article.title, article.text)))
+    )
     title = " ".join(repaired(article.title).split())
     body = split_sentences(repaired(article.text), language)
     if title and split_sentences(title, language) == body:

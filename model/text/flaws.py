@@ -2,7 +2,9 @@
 
 import re
 
-from chronoglot.model.text.words import length_in_words
+import regex
+
+from chronoglot.model.text.words import is_small, length_in_words
 
 HEADLINE = "headline"
 BOILERPLATE = "boilerplate"
@@ -10,9 +12,9 @@ ORDER = "order to a model"
 
 MIN_WORDS = 5
 MAX_WORDS = 90
-_LONGEST_SENTENCE = 1200
+_LONG_ENOUGH, _LONGEST_SENTENCE = 36, 1200
 
-_ENDS_A_SENTENCE = re.compile(r"[.!?。！？؟।۔][\s\"'”’»«“)）\]」]*$")
+_ENDS_A_SENTENCE = re.compile(r"[.!?。！？؟।॥۔։።။។\u037e\u0e01-\u0eff][\s\"'”’»«“)）\]」]*$")
 _MARKUP = re.compile(r"[•·►▶›→®>=@#]\s|[|｜©{}]|<[/a-z%]|https?:|www\.|\w\.(?:com|org|jpg|png)\b/")
 # "... / AFP", "(Ana Ruiz/Agency)": a picture credit at the end of a line.
 _CREDIT = re.compile(r"[A-Z][A-Za-z]+ ?\\?/ ?[A-Z][A-Za-z]+[\w ]{0,20}\)?\W{0,3}$|\([LRC]\)")
@@ -36,6 +38,7 @@ _ORDER = re.compile(
     re.IGNORECASE,
 )
 _OPENING_BRACKET, _CLOSING_BRACKET = re.compile("[(（]|-LRB-"), re.compile("[)）]|-RRB-")
+_MARK = regex.compile(r"\p{M}")
 _CUT_OFF = re.compile(r"(?:\.\.\.|…)\W{0,3}(?:\[[^\]]*\])?$")
 
 
@@ -55,11 +58,12 @@ def find_flaw(sentence: str) -> str:
     tokens = sentence.split()
     spaced = len(tokens) * 12 > len(sentence)
     length = len(tokens) if spaced else length_in_words(sentence)
-    if length < MIN_WORDS:
+    # Where words are long, a few make a sentence.
+    if length < MIN_WORDS - (len(sentence) > _LONG_ENOUGH and ends_a_sentence(sentence)) * 2:
         return "fragment"
     if length > MAX_WORDS:
         return "too long"
-    if _MARKUP.search(sentence) or sum(map(str.isalpha, sentence)) * 2 < len(sentence):
+    if _MARKUP.search(sentence) or _is_mostly_signs(sentence):
         return "menu"
     if _STAMPED.match(sentence):
         return "menu"
@@ -67,7 +71,7 @@ def find_flaw(sentence: str) -> str:
         return "garbled"
     if spaced and _CREDIT.search(sentence, len(sentence) - 60):
         return "caption"
-    if sentence[0].islower() or _CUT_OFF.search(sentence, len(sentence) - 25):
+    if is_small(sentence[0]) or _CUT_OFF.search(sentence, len(sentence) - 25):
         return "fragment"
     if len(_OPENING_BRACKET.findall(sentence)) != len(_CLOSING_BRACKET.findall(sentence)):
         return "fragment"
@@ -77,6 +81,14 @@ def find_flaw(sentence: str) -> str:
     if spaced and sum(token[0].isupper() for token in tokens) > 0.8 * length:
         return "menu"
     return ""
+
+
+def _is_mostly_signs(sentence: str) -> bool:
+    """The vowels of Indic scripts are marks, which Python does not count as letters."""
+    letters = sum(map(str.isalpha, sentence))
+    return letters * 2 < len(sentence) and (letters + len(_MARK.findall(sentence))) * 2 < len(
+        sentence
+    )
 
 
 def repaired(text: str) -> str:

@@ -34,6 +34,10 @@ class Phrases:
     genitives: frozenset[str] = frozenset()
     """Words after which a day names an event, as in "the revolution of 25 January"."""
     relatives: frozenset[str] = frozenset()
+    continuers: frozenset[str] = frozenset()
+    """In a script that ends sentences with a space alone, words that cannot start one."""
+    ordinal_stops: frozenset[str] = frozenset()
+    """Given if "3." is "third", where the locale's dates do not show it."""
     reports: frozenset[str] = frozenset()
     """Words before which a day is that of the report, and not of the event."""
 

@@ -1,5 +1,6 @@
 """Sentence splitting: sentencex, mended where news text trips it."""
 
+import functools
 import re
 from collections.abc import Iterator
 
@@ -7,7 +8,10 @@ import regex
 import sentencex
 
 from chronoglot.model.dates import month_names
+from chronoglot.model.dates.language import load_language
+from chronoglot.model.dates.locales import has_ordinal_stops
 from chronoglot.model.text.phrases import phrases
+from chronoglot.model.text.words import is_small, stop_words
 
 # sentencex pairs apostrophes up as quotation marks, and never splits between them.
 _APOSTROPHE = re.compile(r"(?<=\w)['’]|(?<= )'(?=s\b|re\b|ve\b|ll\b|d\b|m\b)")
@@ -40,6 +44,11 @@ _DATELINE = regex.compile(
     r"|【[^】]{2,30}】"
 )
 _DATELINE_CHARACTERS = 90
+_ZONES = ("eastern", "central", "mountain", "pacific", "local")
+_SCORE = re.compile(r"\d[:,.-]\d+\.$")
+_BETWEEN_LETTERS = re.compile(r"(?<=[\u0e01-\u0eff]) +(?=[\u0e01-\u0eff])")
+_SHORTEST_UNMARKED, _PHRASE = 28, 18
+_HALF_DAY = re.compile(r"\d ?[ap]\.? ?m\.$", re.IGNORECASE)
 
 
 def split_sentences(text: str, language: str) -> list[str]:
@@ -50,6 +59,8 @@ def split_sentences(text: str, language: str) -> list[str]:
         dateline = _DATELINE.match(paragraph, 0, _DATELINE_CHARACTERS)
         cut = dateline.end() if dateline else 0
         pieces = [paragraph[:cut], *_split_paragraph(paragraph[cut:], language)]
+        if phrases(language).continuers:
+            pieces = [each for piece in pieces for each in _split_at_spaces(piece, language)]
         sentences += filter(None, map(str.strip, pieces))
     return sentences
 
@@ -58,12 +69,12 @@ def _paragraphs(text: str) -> Iterator[str]:
     """The lines of the text, rejoined if it was wrapped to a fixed width."""
     lines = [line.strip() for line in text.splitlines()]
     width = max(map(len, lines), default=0)
-    continued = sum(line[:1].islower() for line in lines)
+    continued = sum(is_small(line[:1]) for line in lines)
     wrapped = width <= 130 and continued * 4 > sum(map(bool, lines))
     paragraph: list[str] = []
     for line in lines:
         if paragraph and not (
-            wrapped and line and (line[0].islower() or len(paragraph[-1]) > 0.7 * width)
+            wrapped and line and (is_small(line[0]) or len(paragraph[-1]) > 0.7 * width)
         ):
             yield " ".join(paragraph)
             paragraph = []
@@ -90,6 +101,25 @@ def _split_paragraph(paragraph: str, language: str) -> Iterator[str]:
     yield paragraph[start:]
 
 
+def _split_at_spaces(text: str, language: str) -> Iterator[str]:
+    """Thai and Lao put a space between sentences, but also between clauses, and around names."""
+    continuers, start = tuple(phrases(language).continuers), 0
+    for space in _BETWEEN_LETTERS.finditer(text):
+        before, after = text[start : space.start()], text[space.end() : space.end() + 200]
+        is_long = min(len(before), len(after)) >= _SHORTEST_UNMARKED
+        is_phrase = min(len(before.rpartition(" ")[2]), len(after.partition(" ")[0])) >= _PHRASE
+        if (
+            is_long
+            and is_phrase
+            and not (
+                after.startswith(continuers) or before.endswith(tuple(phrases(language).relatives))
+            )
+        ):
+            yield before
+            start = space.end()
+    yield text[start:]
+
+
 def _unjoined(text: str, language: str) -> Iterator[str]:
     """Cuts the text where a sentence starts with no full stop before it."""
     known, start = phrases(language), 0
@@ -104,16 +134,30 @@ def _unjoined(text: str, language: str) -> Iterator[str]:
 
 def _runs_on(before: str, after: str, language: str) -> bool:
     """Whether the full stop between two pieces ends an abbreviation or an ordinal."""
-    if before[-1] != "。" and (after[0].islower() or after[0] in ",;"):
+    if before[-1] != "。" and (is_small(after[0]) or after[0] in ",;"):
         return True
     last, first = _LAST_WORD.search(before[-20:]), _FIRST_WORD.match(after)
     if not last or not first:
         return False
-    word, following, months = last[1].lower(), first[1].lower(), month_names(language)
+    word, following, known = last[1].lower(), first[1].lower(), phrases(language)
+    if _HALF_DAY.search(before[-10:]):
+        is_zone = first[1].isupper() and len(following) > 1
+        dates = load_language(language).words
+        return is_zone or following in _ZONES or following in dates["weekday"] | dates["month"]
     if len(word) == 1 and last[1].isupper():
-        return following not in phrases(language).articles
+        return following not in known.articles
+    if word.isdigit() and _takes_ordinal_stops(language):
+        is_count = len(word) <= 3 and not _SCORE.search(before[-8:])
+        is_name = following not in stop_words(language) or following in month_names(language)
+        return following.isdigit() or following in month_names(language) or (is_count and is_name)
+    months = month_names(language)
     return (
-        word in phrases(language).titles
+        word in known.titles
         or (word in months and len(word) <= 5 and following.isdigit())
         or (word.isdigit() and len(word) <= 2 and following in months)
     )
+
+
+@functools.cache
+def _takes_ordinal_stops(language: str) -> bool:
+    return bool(phrases(language).ordinal_stops) or has_ordinal_stops(language)

@@ -18,7 +18,7 @@ _CLOSING_BREAK = re.compile(r"[,，\"”»]|''")
 _NAME = regex.compile(r"(?<=\S )\p{Lu}\p{L}+")
 # "... over the spill The company said": a headline that was joined to the lead.
 _RESTART = regex.compile(
-    r"(?<=\p{Ll}{2}(?: ')? )(?:\p{Lu}\p{Ll}{1,2}(?= \p{Ll})|\p{Lu}(?= [\p{L}\d]{3}))"
+    r"(?<=\b(\p{L}{0,20}\p{Ll}{2})(?: ')? )(\p{Lu}\p{Ll}{1,2}(?= \p{Ll})|\p{Lu}(?= [\p{L}\d]{3}))"
 )
 _BYLINE = regex.compile(r"By (?:\p{Lu}\S* ){3}")
 _LETTER = regex.compile(r"\p{L}")
@@ -44,7 +44,11 @@ def dependence(sentence: str, language: str) -> str:
         return "back reference"
     if known.additives.intersection(tokens[:_FIRST_WORDS]):
         return "back reference"
-    restarts = {word.lower() for word in _RESTART.findall(sentence)}
+    restarts = {
+        word.lower()
+        for last, word in _RESTART.findall(sentence)
+        if len(word) > 1 or last.lower() not in known.lettered
+    }
     if restarts & known.articles or _BYLINE.match(sentence):
         return "run-on"
     if contains(words(_QUOTED.sub(" ", sentence)) if quoted else tokens, known.personal):

@@ -89,3 +89,8 @@ def word_starts(text: str) -> set[str]:
         letters = unicodedata.normalize("NFKD", text)
         text = "".join(each for each in letters if not unicodedata.combining(each))
     return {term[:_PREFIX] for term in terms(text, "")}
+
+
+def is_small(letter: str) -> bool:
+    """Whether a sentence would start with another form of it. Georgian has no such form."""
+    return letter.islower() and letter.title() != letter

@@ -86,6 +86,46 @@ ko | 2011년 3월 11일에 | 2011-03-11
 hu | 2009. március 3. | 2009-03-03
 ar | في ٢٥ يناير ٢٠١١ | 2011-01-25
 unknown | 2009-03-04 | 2009-03-04
+en | They vote on the last Sunday of January. | 2012-01-29
+en | It burned ten years ago today, and reopens in two days. | 2001-12-14 2011-12-16
+en | It shut on 3 May 2009 and burned on 9 June of the following year. | 2009-05-03 2010-06-09
+es | Hoy hace dos años se hundió el puente. | 2009-12-14
+fr | Le vote aura lieu le premier dimanche d'avril. | 2012-04-01
+fr | Le pont cédait il y a un an aujourd'hui. | 2010-12-14
+it | Si voterà la seconda domenica di maggio. | 2012-05-13
+pt | A festa será no primeiro sábado de fevereiro. | 2012-02-04
+zh | 十年前的今天，选举将于明年5月的第一个星期四举行。 | 2001-12-14 2012-05-03
+ar | وصل أمس وسيغادر يوم الجمعة المقبل. | 2011-12-13 2011-12-16
+ar | وقع الحادث في الخامس من تشرين الأول/أكتوبر 2010. | 2010-10-05
+bg | Той пристигна в понеделник и ще замине утре. | 2011-12-12 2011-12-15
+cs | Přijel v sobotu a před třemi dny odjel, 3. 5. 2010. | 2011-12-10 2011-12-11 2010-05-03
+da | Han kom i søndags, og mødet skal holdes på fredag. | 2011-12-11 2011-12-16
+el | Έφτασε χθες και θα φύγει την Παρασκευή. | 2011-12-13 2011-12-16
+fa | زلزله ۵ دی ۱۳۸۲ رخ داد و او دیروز آمد. | 2003-12-26 2011-12-13
+fa | او ۲۲ بهمن خواهد آمد. | 2012-02-11
+fi | Hän saapui maanantaina, ja silta avattiin 3. toukokuuta 2010. | 2011-12-12 2010-05-03
+he | הוא הגיע ביום שני, וב-3 במאי 2010. | 2011-12-12 2010-05-03
+hi | वह कल आया था। | 2011-12-13
+hi | वह कल आएगा। | 2011-12-15
+hu | Hétfőn érkezett, a hidat 2010. május 3-án adták át. | 2011-12-12 2010-05-03
+id | Banjir terjadi pada Senin (12/12) dan kemarin. | 2011-12-12 2011-12-13
+ja | 首相は12日、来年1月5日に訪米する予定だと述べた。 | 2011-12-12 2012-01-05
+ja | 平成7年1月17日に発生し、同月20日に復旧した。 | 1995-01-17 1995-01-20
+ko | 지난 12일 발생했으며, 오는 20일 재개될 예정이다. | 2011-12-12 2011-12-20
+nb | Han kom i går og skal reise lørdag. | 2011-12-13 2011-12-17
+no | Han kom i går. | 2011-12-13
+nl | Hij kwam zondagavond en zal op de eerste maandag van maart stemmen. | 2011-12-11 2012-03-05
+pl | Przyjechał w sobotę, a most otwarto 3 maja ubiegłego roku. | 2011-12-10 2010-05-03
+ro | A sosit luni și va pleca vineri. | 2011-12-12 2011-12-16
+ru | Ровно год назад сегодня, а три дня назад и в прошлую среду. | 2010-12-14 2011-12-11 2011-12-07
+sr | Stigao je u subotu, а сутра одлази. | 2011-12-10 2011-12-15
+sv | Han kom i måndags och ska resa den 3 januari. | 2011-12-12 2012-01-03
+th | เหตุเกิดเมื่อวานนี้ และเมื่อ ๕ ธ.ค. ๒๕๕๓ | 2011-12-13 2010-12-05
+tr | Dün geldi ve 3 Ocak'ta gidecek. | 2011-12-13 2012-01-03
+uk | Він приїхав у суботу, 10 грудня, і вчора. | 2011-12-10 2011-12-13
+vi | Vụ cháy xảy ra hôm thứ Hai, và ngày 3 tháng 5 năm 2010. | 2011-12-12 2010-05-03
+sk | Prišiel včera a v pondelok. | 2011-12-13 2011-12-12
+lt | Jis atvyko vakar ir pirmadienį. | 2011-12-13 2011-12-12
 """
 
 UNDATED = """
@@ -103,6 +143,15 @@ fr | La mer monte chaque lundi, selon le Journal du Dimanche.
 fr | Aujourd'hui, la ville est un musée.
 it | Ogni sabato in piazza 25 aprile.
 de | Guten Morgen, bis heute ist jeden Montag Markt.
+en | The bridge was built in three days, the third repair in ten days.
+en | It is on 6 October Street (Letters, March 8, 2009).
+fr | Il habite rue du 8 Mai.
+es | Chocaron en la avenida 9 de Julio.
+pl | Mieszka przy ulicy 3 Maja.
+ru | Окружающей среды не жалко.
+ja | 3日間で1日に2回。
+hi | वह निकल गया।
+vi | Đây là lần thứ hai.
 pt | Na segunda volta, a quarta maior cidade.
 zh | 日本每周五说明天气，3日内发射火星-17号。
 """
@@ -129,7 +178,8 @@ pt | O conselho vai votar amanhã. | yes
 pt | A prefeita anunciou que sairá. | no
 zh | 议会将于周一投票。 | yes
 zh | 市长宣布她将于周一辞职。 | no
-ru | Совет проголосует. | no
+ru | Совет проголосует. | yes
+sw | Baraza litapiga kura. | no
 """
 
 

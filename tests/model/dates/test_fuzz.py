@@ -90,3 +90,12 @@ def test_folding_keeps_every_character_in_its_place():
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_the_only_pattern_that_sees_whole_sentences_cannot_run_on(language):
     assert not re.search(r"(?<!\\)[*+]|,\}", load_language(language).triggers.pattern)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_pattern_compiles(language):
+    known = load_language(language)
+    sections = ("traps", "links", "before", "after", "years", "tense", "names")
+    patterns = [known.pattern(each, name) for each in sections for name in known._data[each]]
+    patterns += [rule for kind in known._data["rules"] for rule in known.rules(kind)]
+    assert not any(pattern.fullmatch("qqq") for pattern in patterns)

@@ -139,3 +139,8 @@ def test_a_summary_does_not_open_with_a_caption(opening):
     lead = "The dam above Valdora broke on Monday and flooded forty houses, officials said."
     document = clean_article(Article(text=f"{opening}\n{lead}", language="en"))
     assert story_sentences(document) == [lead]
+
+
+def test_a_letter_that_names_a_virus_starts_no_sentence():
+    assert dependence("The influenza A virus reached Mexico on Monday.", "en") == ""
+    assert dependence("Flu reaches the port A ship brought it on Monday.", "en") == "run-on"

@@ -1,11 +1,13 @@
 import argparse
 import datetime as dt
 import json
+from pathlib import Path
 
 import apache_beam as beam
 import pytest
 from apache_beam.testing.util import assert_that, equal_to
 
+from chronoglot.model.metrics.tokenizers import unicode_tokens
 from chronoglot.pipelines.cli import score
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.timelines import Coverage, Entry, Timeline, TimelineSentence
@@ -103,3 +105,13 @@ def test_the_transform_scores_each_timeline_with_its_own_coverage():
         score_against(timeline, {})
     with pytest.raises(InputError, match="Unknown ROUGE mode 'perl'"):
         ScoreTimelines(references, rouge="perl")
+
+
+@pytest.mark.parametrize(("name", "language"), [("thai", "th"), ("lao", "lo")])
+def test_scripts_with_no_spaces_are_scored_by_their_words(name, language):
+    folder = Path(__file__).parents[2] / "faults/scoring"
+    predicted, reference = (
+        unicode_tokens((folder / f"{name}-a-{kind}.txt").read_text("utf-8"), language)
+        for kind in ("timeline", "reference")
+    )
+    assert len(set(predicted) & set(reference)) > len(set(reference)) / 2 > 5

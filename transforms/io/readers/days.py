@@ -7,9 +7,12 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 
+import jdatetime
 import regex
 from babel import Locale, localedata
 
+from chronoglot.model.dates import load_tagger
+from chronoglot.model.languages import plain_forms
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.languages import COMMON_LANGUAGES
 from chronoglot.schemas.read_options import DateOrder
@@ -25,9 +28,12 @@ _COMPACT = re.compile(r"([12]\d{3})(\d\d)(\d\d)(?:[T ]\d.*|\d{4}|\d{6}|\.0+)?")
 _YEAR_LAST = re.compile(r"\D*(\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?(\d{4}|\d\d)(?![\d:])")
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
 _CLOCK = re.compile(
-    r"\d\d?(?:[:h]\d\d(?::\d\d(?:\.\d+)?)?|\.\d\d(?= ?(?:uhr|h\b|[ap]m))|(?= ?[ap]\.?m\b))"
-    r"(?: ?(?:gmt|utc)? ?[-+]\d\d?:?(?:\d\d)?)?"
+    r"(?<![\d./-])\d\d?(?:(?::| ?h ?)\d\d(?::\d\d(?:\.\d+)?)?|\.\d\d(?![./-]?\d)|(?= ?[ap]\.?m\b)"
+    r"|(?= ?(?:uhr|uur|h)\b))(?: ?(?:gmt|utc)? ?[-+]\d\d?:?(?:\d\d)?(?![./-]?\d))?",
+    re.IGNORECASE,
 )
+_BUDDHIST_YEARS, _BUDDHIST_ERA = range(2400, 2744), 543
+_PERSIAN_YEARS = range(1300, 1500)
 _NOT_MONTHS = frozenset({"gmt", "utc", "z", "am", "pm", "at", "de", "del"})
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 
@@ -84,30 +90,56 @@ def settle_order(file: str, dates: Iterable[tuple[str, object]]) -> DateOrder:
 
 
 def _day_and_month(value: object) -> tuple[int, int] | None:
-    if isinstance(value, str) and len(value) <= _LONGEST and (match := _YEAR_LAST.match(value)):
+    if isinstance(value, str) and len(value) <= _LONGEST and (match := _year_last(value)):
         return int(match[1]), int(match[3])
     return None
+
+
+def _year_last(text: str) -> re.Match[str] | None:
+    return _YEAR_LAST.match(text) or _YEAR_LAST.match(_CLOCK.sub(" ", text))
 
 
 def _day(value: object, language: str, order: Callable[[], DateOrder]) -> dt.date | None:
     if isinstance(value, dt.date):
         return dt.date(value.year, value.month, value.day)
-    text = unicodedata.normalize("NFKC", str(value)).strip().removeprefix("'")
+    text = plain_forms(unicodedata.normalize("NFKC", str(value))).strip().removeprefix("'")
     if len(text) > _LONGEST:
         return None
-    if match := _YEAR_FIRST.match(text) or _COMPACT.fullmatch(text):
+    year_first = _YEAR_FIRST.match(text) or _COMPACT.fullmatch(text)
+    if match := year_first or _YEAR_FIRST.match(_CLOCK.sub(" ", text)):
         try:
-            return dt.date(int(match[1]), int(match[2]), int(match[3]))
+            return _date(int(match[1]), int(match[2]), int(match[3]), language)
         except ValueError:
             if not text.isdigit() or len(text) != 12:  # Else milliseconds of the 1970s.
                 raise
     if _NUMBER.fullmatch(text):
         return _from_number(float(text.replace(",", ".")))
-    if match := _YEAR_LAST.match(text):
+    if match := _year_last(text):
         first, second = int(match[1]), int(match[3])
         day, month = (first, second) if order() == "day-first" else (second, first)
-        return dt.date(_full_year(match[4]), month, day)
-    return _from_words(text, language)
+        return _date(_full_year(match[4]), month, day, language)
+    text = _CLOCK.sub(" ", text)
+    return _from_words(text, language) or _as_in_a_sentence(str(value), language)
+
+
+def _date(year: int, month: int, day: int, language: str) -> dt.date:
+    if year in _PERSIAN_YEARS and language in ("fa", "ps"):
+        solar: dt.date = jdatetime.date(year, month, day).togregorian()
+        return solar
+    return dt.date(
+        year - _BUDDHIST_ERA * (year in _BUDDHIST_YEARS and language in ("th", "lo", "km")),
+        month,
+        day,
+    )
+
+
+def _as_in_a_sentence(text: str, language: str) -> dt.date | None:
+    """The tagger knows each language's eras, calendars and spellings of the months."""
+    others = COMMON_LANGUAGES if not language and re.search(r"\d{4}|年", text) else ()
+    for code in filter(None, (language, *others)):
+        if mentions := load_tagger("builtin").tag([text], code, None)[0]:
+            return mentions[0].day
+    return None
 
 
 def _from_number(number: float) -> dt.date | None:
@@ -124,15 +156,20 @@ def _full_year(digits: str) -> int:
 
 
 def _from_words(text: str, language: str) -> dt.date | None:
-    text = _CLOCK.sub(" ", _folded(text))
+    text = _folded(text)
     numbers = re.findall(r"\d+", text)
     if len(numbers) != 2:
         return None
     day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
+    # A month never follows both numbers, as "ago" does in "3 days 10 hours ago".
+    named = text[: text.rindex(numbers[1])] if len(numbers[0]) != 4 else text
     # The last name of a month, because "mar." before it is a Tuesday in Spanish or French.
-    months = (_month(word, language) for word in reversed(_WORD.findall(text)))
+    months = (_month(word, language) for word in reversed(_WORD.findall(named)))
     month = next(filter(None, months), None)
-    return dt.date(_full_year(year), month, int(day)) if month and len(year) in (2, 4) else None
+    is_whole = month and (
+        len(year) == 4 or (len(year) == 2 and not text.rpartition(year)[2].strip(" ,.")[4:])
+    )
+    return _date(_full_year(year), month or 0, int(day), language) if is_whole else None
 
 
 def _month(word: str, language: str) -> int | None:
@@ -161,4 +198,4 @@ def _months(language: str) -> dict[str, int]:
 
 
 def _folded(text: str) -> str:
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text.casefold()))
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", plain_forms(text.casefold())))
