@@ -60,6 +60,8 @@ def build_timelines(
     beam_options: Sequence[str] = (),
     llm_url: str | None = None,
     stories: int | Literal["all"] | None = None,
+    edits: Location | None = None,
+    retire: Sequence[str] = (),
 ) -> list[Timeline]:
     """A timeline for each topic and target, by topic and then in the order of `target`.
 
@@ -111,6 +113,8 @@ def build_timelines(
             models=models,
             beam_flags=beam_options,
             stories=stories,
+            edits=edits,
+            retire=[retire] if isinstance(retire, str) else retire,
         ).run()
     ordered = sorted(timelines.values(), key=lambda t: (t.topic, targets.index(t.language)))
     return _Timelines(ordered)

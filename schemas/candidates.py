@@ -2,14 +2,17 @@
 
 import datetime as dt
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from chronoglot.schemas.articles import Document, sentence_id
+from chronoglot.schemas.edits import Edits
 from chronoglot.schemas.settings import TimelineRequest
 from chronoglot.schemas.timelines import Event, Source, TimelineSentence
 
 SPARES = 4
 """Candidates drafted beyond those asked for, since translations can fail."""
+CHOSEN = 100.0
+"""The merit of a sentence that an editor chose, which no other comes near."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -65,7 +68,9 @@ class Candidate:
     @property
     def source(self) -> Source:
         language = self.translated_from or self.language
-        return Source(self.article_id, language, self.published, self.url, self.outlet)
+        return Source(
+            self.article_id, language, self.published, self.url, self.outlet, self.headline
+        )
 
     def precedence(self) -> tuple[object, ...]:
         """A total order, best first, that does not depend on the order of the input."""
@@ -107,6 +112,29 @@ class ChosenDay:
     """How many days the timeline gets. Any others are spares, for days with nothing to say."""
     by_mentions: bool = False
     """Whether the ranker counts a sentence toward the day it names, and not its article's."""
+    spare: bool = False
+    """Whether it was nearly chosen, and is only offered to an editor."""
+
+    @property
+    def edits(self) -> Edits:
+        return self.request.edits_of(self.topic)
+
+    @property
+    def is_pinned(self) -> bool:
+        return self.date in self.edits.pinned_days
+
+    def edited(self, candidates: Iterable[Candidate]) -> list[Candidate]:
+        """Without those that an editor dropped. One that an editor chose comes first."""
+        if not self.request.edits:
+            return list(candidates)
+        edits, kept = self.edits, []
+        for each in candidates:
+            line = (each.original or each.text, each.article_id, self.date)
+            if edits.name("pin", *line):
+                kept.append(replace(each, merit=each.merit + CHOSEN, doubt=""))
+            elif not edits.name("drop", *line):
+                kept.append(each)
+        return sorted(kept, key=lambda each: each.merit < CHOSEN / 2)
 
     @property
     def timeline_key(self) -> tuple[str, str]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import msgspec
 
 from chronoglot.schemas.articles import LeftOut
+from chronoglot.schemas.json_text import escaped_json
 
 RUN_FORMAT = 1
 RUN_FILE = "run.json"
@@ -74,7 +75,9 @@ class CorpusStatistics:
 def left_out_lines(records: Iterable[LeftOut]) -> bytes:
     """JSON Lines, in the order of the input."""
     rows = sorted(map(msgspec.to_builtins, records), key=input_order)
-    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
+    return escaped_json(
+        "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    ).encode()
 
 
 def input_order(row: dict[str, str]) -> tuple[object, ...]:

@@ -4,6 +4,7 @@ import datetime as dt
 from dataclasses import dataclass, field
 
 from chronoglot.schemas.checkpoints import CheckpointRef
+from chronoglot.schemas.edits import Edit, Edits
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.languages import normalize_language
 from chronoglot.schemas.models import ModelRef, TranslationPlan
@@ -40,6 +41,7 @@ class TimelineRequest:
     query: str = ""
     summarizer: str = FUSION
     """By default, each method takes its own."""
+    edits: tuple[Edit, ...] = ()
 
     def __post_init__(self) -> None:
         target = normalize_language(self.target)
@@ -54,6 +56,9 @@ class TimelineRequest:
 
     def covers(self, topic: str) -> bool:
         return self.topic in (None, topic)
+
+    def edits_of(self, topic: str) -> Edits:
+        return Edits(tuple(edit for edit in self.edits if edit.is_for(topic, self.target)))
 
     def admits(self, day: dt.date) -> bool:
         return (self.start or day) <= day <= (self.end or day)

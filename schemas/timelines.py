@@ -4,6 +4,7 @@ import datetime as dt
 import pkgutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from chronoglot.schemas.articles import sentence_id
 
@@ -17,6 +18,7 @@ class Source:
     published: dt.date | None
     url: str = ""
     outlet: str = ""
+    headline: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +55,14 @@ class TimelineSentence:
     headline: str = ""
     outlet: str = ""
     event: Event | None = None
-    """None only in a timeline that the first release saved."""
+    """None in an editor's own line, and in a timeline that the first release saved."""
+    edited: Literal["", "corrected", "written"] = ""
+    """Whether an editor corrected `text`, or wrote the line with no article behind it."""
+
+    @property
+    def source(self) -> Source:
+        place = (self.published, self.url, self.outlet, self.headline)
+        return Source(self.article_id, self.language, *place)
 
     @property
     def id(self) -> str:
@@ -74,6 +83,8 @@ class Entry:
     """Per language, how many articles were published on this day or mention it."""
     major: bool = False
     """Whether it is one of the few days that tell the story in brief."""
+    pinned: bool = False
+    """Whether an editor put it here."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +106,10 @@ class Timeline:
     coverage: tuple[Coverage, ...] = ()
     title: str = ""
     """The name of a story that was found, whose id is `topic`."""
+    spares: tuple[Entry, ...] = ()
+    """The days that were nearly chosen, with a line each, for an editor to pin."""
+    edits: tuple[str, ...] = ()
+    """The edits that found what they name, such as "pin 1"."""
 
     def _repr_html_(self) -> str:
         # Notebooks look for this method, so it is the one place where a record names a renderer.

@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["support.fixtures", "support.hub"]
+pytest_plugins = ["support.browser", "support.fixtures", "support.hub"]
 
 os.environ["NO_GCE_CHECK"] = "true"
 if "PYTEST_XDIST_WORKER" in os.environ:

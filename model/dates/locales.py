@@ -39,6 +39,8 @@ def describe(code: str, guesses_stems: bool) -> dict[str, Any]:
         return {}
     spaced, phrases = code not in _UNSPACED_SCRIPTS, _relative_phrases(locale.language)
     wide, short = (_names(locale.months, width, 1) for width in ("wide", "abbreviated"))
+    # As in "6 月".
+    wide = [names | {re.sub(r"(?<=\d)(?=[^\d\s])", " ", each) for each in names} for names in wide]
     weekdays = _names(locale.days, "wide", 0)
     if guesses_stems and spaced:
         wide, weekdays = ([names | set(map(_stem, names)) for names in t] for t in (wide, weekdays))

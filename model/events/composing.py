@@ -11,11 +11,11 @@ from chronoglot.model.events.entries import order_entry, untold
 from chronoglot.model.events.settling import NEIGHBOURING_DAYS, settle_days
 from chronoglot.model.events.shortlist import with_features
 from chronoglot.model.events.weights import Features, Weights, weigh
-from chronoglot.schemas.candidates import Candidate, ChosenDay, DayDraft, DayPool
+from chronoglot.schemas.candidates import CHOSEN, Candidate, ChosenDay, DayDraft, DayPool
 
 # A sentence this much less close to the story than its days usually are is from another story.
 _ASTRAY = 0.5
-_BEST = 3
+_BEST, _OFFERED_TO_AN_EDITOR = 3, 4
 
 
 @dataclass(frozen=True)
@@ -40,15 +40,17 @@ def compose(
         )
         for each in contenders
     ]
-    scored.sort(key=lambda each: (_is_doubtful(each), -each.day.score, each.day.date))
-    request, length = scored[0].day.request, scored[0].day.length
+    scored.sort(key=lambda c: (not c.day.is_pinned, _is_doubtful(c), -c.day.score, c.day.date))
+    request, pinned = scored[0].day.request, scored[0].day.edits.pinned_days
+    length = scored[0].day.length - len(pinned)
     drafts: list[DayDraft] = []
     told: list[tuple[ChosenDay, Candidate]] = []
+    chosen = spares = 0
     for each in scored:
-        if len(drafts) == length:
+        is_weak = _is_doubtful(each) and request.dates is None and 2 * chosen >= length
+        is_spare = not each.day.is_pinned and (chosen == length or is_weak)
+        if is_spare and spares == _OFFERED_TO_AN_EDITOR:
             break
-        if _is_doubtful(each) and request.dates is None and 2 * len(drafts) >= length:
-            continue
         # Far apart, alike sentences are alike events; only the very same one is a repeat.
         texts = {candidate.text for candidate in each.candidates}
         nearby = [
@@ -56,7 +58,13 @@ def compose(
             for day, said in told
             if abs((day.date - each.day.date).days) <= NEIGHBOURING_DAYS or said.text in texts
         ]
-        if left := untold(each.candidates, nearby):
+        if not (left := untold(each.candidates, [] if each.day.is_pinned else nearby)):
+            continue
+        if is_spare:
+            spares += 1
+            drafts.append(DayDraft(day=replace(each.day, spare=True), candidates=tuple(left[:1])))
+        else:
+            chosen += not each.day.is_pinned
             first, *others = order_entry(left, request.sentences)
             told += [(each.day, said) for said in (first, *(c for c in others if not c.doubt))]
             drafts.append(DayDraft(day=each.day, candidates=tuple(left)))
@@ -84,8 +92,10 @@ def rate_days(
             for each, closeness in zip(pool.candidates, on_story, strict=True)
         ]
         rated.sort(key=Candidate.precedence)
-        shown = [each for each in rated if can_show(each.language)] or rated
-        near = [each for each in shown if each.features["on_story"] >= astray]
+        shown = [c for c in rated if can_show(c.language) or c.merit > CHOSEN / 2] or rated
+        near = [
+            each for each in shown if each.features["on_story"] >= astray or each.merit > CHOSEN / 2
+        ]
         shown = near or [replace(each, doubt=each.doubt or "another story") for each in shown]
         features = {"votes": pool.chosen_by[0].score, "on_story": _rounded(on_story.max())}
         features |= {

@@ -16,7 +16,14 @@ _SAME_REPORT = 0.8
 def settle_days(pools: Sequence[DayPool]) -> list[DayPool]:
     """The day that most articles name keeps the event, and gains the other day's reports."""
     leaders = [(pool, each) for pool in pools for each in _leaders(pool)]
-    leaders.sort(key=lambda x: (-x[1].features["dated_by"], -x[0].chosen_by[0].score, x[0].date))
+    leaders.sort(
+        key=lambda x: (
+            not x[0].chosen_by[0].is_pinned,
+            -x[1].features["dated_by"],
+            -x[0].chosen_by[0].score,
+            x[0].date,
+        )
+    )
     settled: dict[tuple[dt.date, Event | None], Event | None] = {}
     kept: dict[int, list[Candidate]] = defaultdict(list)
     for pool, leader in leaders:
@@ -24,7 +31,7 @@ def settle_days(pools: Sequence[DayPool]) -> list[DayPool]:
         days = range(day - NEIGHBOURING_DAYS, day + NEIGHBOURING_DAYS + 1)
         near = [(n, other) for n in days if n != day for other in kept[n]]
         alike = likeness([leader], [other for _, other in near])[0]
-        if alike.max(initial=0) >= _SAME_REPORT:
+        if alike.max(initial=0) >= _SAME_REPORT and not pool.chosen_by[0].is_pinned:
             ordinal, winner = near[int(alike.argmax())]
             key = (dt.date.fromordinal(ordinal), winner.event)
             settled[key] = _joined(settled[key], leader.event)

@@ -10,7 +10,7 @@ from chronoglot.model.events.objections import BEARABLE
 from chronoglot.model.events.versions import PROFILE
 from chronoglot.model.events.weights import Features, weigh
 from chronoglot.model.text.words import terms, word_starts
-from chronoglot.schemas.candidates import Candidate, DayPool, best_distinct
+from chronoglot.schemas.candidates import CHOSEN, Candidate, ChosenDay, DayPool, best_distinct
 from chronoglot.schemas.settings import TimelineRequest, finds_events
 
 MOST_CANDIDATES = 150
@@ -57,12 +57,17 @@ def best_of_each_language(candidates: Iterable[Candidate], most: int) -> list[Ca
 
 def narrow(pool: DayPool, can_show: Callable[..., bool], weights: Features) -> Iterator[DayPool]:
     """For each timeline that chose the day, a pool that is small enough to embed."""
-    bearable = (each for each in pool.candidates if each.doubt in BEARABLE)
-    compared = compare_words(best_distinct(bearable, len(pool.candidates)), weights)
     profiles = [each for each in pool.candidates if each.doubt == PROFILE]
+
+    @functools.cache
+    def compared(day: ChosenDay | None) -> list[Candidate]:
+        reports = [each for each in pool.candidates if each.doubt != PROFILE]
+        bearable = (c for c in (day.edited(reports) if day else reports) if c.doubt in BEARABLE)
+        return compare_words(best_distinct(bearable, len(reports)), weights)
+
     for day in pool.chosen_by:
-        target = day.request.target
-        best = shortlist(compared, day.request, functools.partial(can_show, target=target), weights)
+        target, own = day.request.target, compared(day if day.request.edits else None)
+        best = shortlist(own, day.request, functools.partial(can_show, target=target), weights)
         listed = {(each.article_id, each.text) for each in best}
         rest = [
             each
@@ -125,7 +130,12 @@ def shortlist(
         with_features(each, {"own_language": float(each.language == request.target)}, weights)
         for each in candidates
     ]
-    rated.sort(key=lambda each: (not can_show(each.language), each.precedence()))
+    rated.sort(
+        key=lambda each: (
+            not can_show(each.language) and each.merit < CHOSEN / 2,
+            each.precedence(),
+        )
+    )
     size = _BEYOND_THE_ENTRY + 2 * request.sentences + request.more
     return tuple(
         rated[: size if finds_events(request.summarizer) else size + _FOR_OTHER_SUMMARIZERS]

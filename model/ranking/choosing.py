@@ -25,8 +25,17 @@ def choose_days(
     """The best days in the request's window, and with `spares` the next half as many."""
     ranked = sorted(filter(request.admits, scores), key=lambda day: (-scores[day], day))
     length = request.dates or timeline_length((attention[day] for day in ranked), articles)
+    edits = request.edits_of(topic)
+    pinned, decided = sorted(edits.pinned_days), edits.pinned_days | edits.dropped_days
+    ranked, length = (
+        pinned + [day for day in ranked if day not in decided],
+        max(length, len(pinned)),
+    )
+    least = min(scores.values(), default=0.0)
     return [
-        ChosenDay(request=request, topic=topic, date=day, score=scores[day], length=length)
+        ChosenDay(
+            request=request, topic=topic, date=day, score=scores.get(day, least), length=length
+        )
         for day in ranked[: length + spares * (length // 2 + _LEAST_SPARES)]
     ]
 

@@ -12,13 +12,14 @@ from chronoglot.model.summarizers import (
     load_summarizer,
 )
 from chronoglot.schemas.articles import Document, Sentence
-from chronoglot.schemas.candidates import SPARES, Candidate, DayDraft, DayPool
+from chronoglot.schemas.candidates import CHOSEN, SPARES, Candidate, DayDraft, DayPool
 from chronoglot.schemas.settings import FUSION, Models, TimelineRequest
 
 
 def summarize_dates(pool: DayPool, models: Models) -> Iterator[DayDraft]:
     for day in pool.chosen_by:
-        request, candidates = day.request, pool.candidates
+        request, candidates = day.request, tuple(day.edited(pool.candidates))
+        chosen = [each for each in candidates if each.merit > CHOSEN / 2]
         summarizer = load_summarizer(name := extractor_for(request))
         languages = _languages_to_show(candidates, request.target, models)
         if not SUMMARIZERS[name].multilingual:
@@ -30,7 +31,8 @@ def summarize_dates(pool: DayPool, models: Models) -> Iterator[DayDraft]:
         while len(best) < wanted and depth < 4 * len(candidates):
             best = [index for index in summarizer.rank(sentences, depth) if usable[index]]
             depth *= 4
-        drafted = (replace(candidates[index], vector=b"") for index in best[:wanted])
+        ranked = [candidates[index] for index in best[:wanted] if candidates[index] not in chosen]
+        drafted = (replace(each, vector=b"") for each in (*chosen[:1], *ranked))
         yield DayDraft(day=day, candidates=tuple(drafted))
 
 

@@ -20,6 +20,7 @@ def write_generated(drafts: Sequence[DayDraft], tools: Tools) -> list[DaySummary
         (number, line.event): _reports(line, draft)
         for number, (draft, day) in enumerate(zip(drafts, extracted, strict=True))
         for line in day.sentences
+        if not draft.day.spare
     }
     targets = [drafts[number].day.request.target for number, _ in groups]
     lines = dict(zip(groups, _lines(list(groups.values()), targets, tools), strict=True))

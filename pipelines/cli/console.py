@@ -12,12 +12,12 @@ from rich.console import Console
 from rich.text import Text
 
 _PLAIN_STATUS_SECONDS = 30
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def printable(text: str) -> str:
     """File names and values from the input must not reach the terminal as escapes."""
-    return _CONTROLS.sub(lambda control: f"\\x{ord(control[0]):02x}", text)
+    return _CONTROLS.sub(lambda control: control[0].encode("unicode_escape").decode(), text)
 
 
 class _Reporter(logging.Handler):

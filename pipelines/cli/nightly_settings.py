@@ -49,6 +49,8 @@ class Settings(TopicSettings):
     ranker: Text | None = None
     leads: Positive | None = None
     stories: Text | None = None
+    edits: Text | None = None
+    retire: Texts | None = None
     tagger: Literal["builtin", "heideltime"] | None = None
     checkpoint: Text | None = None
     translator: Text | None = None
@@ -86,7 +88,7 @@ def _as_flag(name: str, value: Any) -> Any:
         raise ValueError(f"{value} is not one of {', '.join(_CHOICES[name])}")
     if name == "columns" and isinstance(value, dict):
         return [f"{field}={column}" for field, column in value.items()]
-    if name in ("inputs", "columns", "target") and isinstance(value, str):
+    if name in ("inputs", "columns", "target", "retire") and isinstance(value, str):
         value = [value]
     if name == "target":
         value = comma_list(",".join(value))

@@ -60,6 +60,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N|all",
         help="sort the articles into stories, and build a timeline for the N largest",
     )
+    shape.add_argument("--edits", metavar="FILE", help="an editor's pins, drops and corrections")
+    shape.add_argument(
+        "--retire", action="append", metavar="TOPIC", help="remove this topic from the output"
+    )
     add_input_flags(parser)
     method = parser.add_argument_group("the method")
     method.add_argument("--method", choices=METHODS, default="fusion", help="default: fusion")
@@ -115,6 +119,8 @@ def run(args: argparse.Namespace) -> None:
         beam_flags=args.beam_flags,
         stories=args.stories,
         night=args.today,
+        edits=args.edits,
+        retire=args.retire or (),
     ).run()
     console = Console(force_terminal=sys.stdout.isatty())
     for timeline in timelines.values() if len(timelines) <= _MOST_PRINTED else ():

@@ -240,6 +240,7 @@ def _stage_report(
     job: Job, results: list[Result], tasks: Sequence[Task], published: Published, notes: list[str]
 ) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        write_report(results, tasks, published, folder, notes)
+        data_set = os.path.basename(os.path.commonpath(job.report["settings"]["inputs"]))
+        write_report(results, tasks, published, folder, notes, data_set)
         for path in Path(folder).iterdir():
             job.staged.write(path.name, path.read_bytes())

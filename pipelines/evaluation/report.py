@@ -21,7 +21,6 @@ Published = Mapping[str, Mapping[str, Mapping[dt.date, int]]]
 """Sentences by topic, language and publication day."""
 
 _PAPER_ORDER = ("single", "early", "mid", "late-translate", "late-skip")
-_TABLE_VII = ("early", "textrank-bm25")
 
 
 def write_report(
@@ -30,6 +29,7 @@ def write_report(
     published: Published,
     folder: str | os.PathLike[str],
     notes: Sequence[str] = (),
+    data_set: str = "",
 ) -> Path:
     """Writes results.parquet, report.md and its pictures, and returns the path of report.md.
 
@@ -43,7 +43,8 @@ def write_report(
     write_results(ordered, folder / "results.parquet")
     check_charts()
     blocks = [
-        "# Evaluation",
+        f"# Evaluation on {as_text(data_set)}" if data_set else "# Evaluation",
+        *_opening(ordered),
         *notes,
         f"Signature: {as_text(merge_signatures(result.signature for result in ordered))}",
         *_scores(ordered),
@@ -55,6 +56,18 @@ def write_report(
     report = folder / "report.md"
     report.write_text("\n\n".join(blocks) + "\n", encoding="utf-8")
     return report
+
+
+def _opening(results: Sequence[Result]) -> Iterator[str]:
+    topics = sorted({result.topic for result in results})
+    references = len({(each.topic, each.target, each.reference) for each in results})
+    yield (
+        f"Topics: {as_text(', '.join(topics))}. Reference timelines: {references}. The methods, "
+        'tables and figures are those of Cagliero, La Quatra, Garza and Baralis, "Cross-lingual '
+        "timeline summarization\" (2021). `fusion` is Chronoglot's own."
+    )
+    yield "Each method's best row, by AR-1. AR-1 and AR-2 are ROUGE-1 and ROUGE-2 under align+m:1."
+    yield tables.winners_table(results)
 
 
 def _order(result: Result) -> tuple[object, ...]:
@@ -74,7 +87,7 @@ def _scores(results: Sequence[Result]) -> Iterator[str]:
     yield "## Scores (Tables III to VI)"
     yield (
         "Each figure is the F1 of the mean precision and the mean recall over reference timelines. "
-        "Alignment is align+m:1. The best of each column is bold. `results.parquet` has every "
+        "The best of each column is bold. `results.parquet` has every "
         "timeline's scores."
     )
     for target, own in _by_target(results).items():
@@ -90,7 +103,8 @@ def _significance(results: Sequence[Result]) -> Iterator[str]:
     yield (
         "Two-sided paired approximate randomization test on F1, exact up to 16 pairs. A p under "
         "0.05 is bold. As in the paper, methods are compared on the summarizers that all of them "
-        "ran with, and a pair is one reference timeline under one summarizer. Pairs that share a "
+        "ran with, so a difference here is their mean, and not the gap between two best rows. "
+        "A pair is one reference timeline under one summarizer. Pairs that share a "
         "reference are not independent, so these p are optimistic, and they are not corrected for "
         "the number of tests. Methods with no summarizer in common have one pair per reference; "
         "fewer than six pairs cannot reach 0.05."
@@ -141,16 +155,15 @@ def _enrichment_grid(tasks: Sequence[Task], published: Published, *, weighted: b
 def _subsets(results: Sequence[Result], folder: Path) -> Iterator[str]:
     if not any(result.scores.get(subset) for result in results for subset in ("ecl", "fcl")):
         return
-    systems = grouped(results, tables.system)
-    shown = max(systems, key=lambda system: (system[:2] == _TABLE_VII, len(systems[system])))
+    shared = sorted({each.summarizer for each in tables.comparable(results)})
     yield "## ECL-Rouge and FCL-Rouge (Table VII, Figures 4 and 5)"
     yield (
         "FCL keeps the days on which the target language published, and ECL those on which only "
         "other languages did. A reference with no such day is left out of the mean; a dash means "
-        "that all were. The table is for the method {}, the summarizer {} and the ranker {}. The "
-        "charts average the summarizers that the methods share."
-    ).format(*map(as_text, shown))
-    yield tables.subsets_table(systems[shown])
+        "that all were. The table has each method's best row. The charts average the summarizers "
+        f"that the methods share: {as_text(', '.join(shared))}."
+    )
+    yield tables.subsets_table(results)
 
     methods = sorted({result.method for result in results}, key=_method_order)
     for subset in ("fcl", "ecl"):

@@ -22,11 +22,11 @@ COLUMNS: dict[str, Keys] = {
     "Concat R2": ("concat", "rouge2"),
     "Agreement R1": ("agreement", "rouge1"),
     "Agreement R2": ("agreement", "rouge2"),
-    "Alignment R1": ("align+m:1", "rouge1"),
-    "Alignment R2": ("align+m:1", "rouge2"),
+    "AR-1": ("align+m:1", "rouge1"),
+    "AR-2": ("align+m:1", "rouge2"),
 }
-ALIGNMENT = ("Alignment R1", "Alignment R2")
-_SUBSET_COLUMNS = ("Date F1", "Concat R2", "Agreement R2", "Alignment R2")
+ALIGNMENT = ("AR-1", "AR-2")
+_SUBSET_COLUMNS = ("Date F1", "Concat R2", "Agreement R2", "AR-2")
 _SIGNIFICANCE = 0.05
 _NONE = "–"
 
@@ -93,16 +93,42 @@ def scores_table(results: Sequence[Result]) -> str:
 
 
 def subsets_table(results: Sequence[Result]) -> str:
-    """One system's ECL and FCL for each target, as in the paper's Table VII."""
+    """Each target's ECL and FCL for each method at its best, as in the paper's Table VII."""
     columns = list(itertools.product(_SUBSET_COLUMNS, ("ecl", "fcl")))
     rows = [
         [
-            as_text(language_name(target)),
-            *(_number(mean_f1(own, (subset, *COLUMNS[name]))) for name, subset in columns),
+            *map(as_text, (language_name(target), *system(best[0]))),
+            *(_number(mean_f1(best, (subset, *COLUMNS[name]))) for name, subset in columns),
         ]
         for target, own in grouped(results, lambda result: result.target).items()
+        for best in best_of_each_method(own)
     ]
-    return _table(["Target"], [f"{name} {subset.upper()}" for name, subset in columns], rows)
+    numbers = [f"{name} {subset.upper()}" for name, subset in columns]
+    return _table(["Target", "Method", "Summarizer", "Ranker"], numbers, rows)
+
+
+def best_of_each_method(results: Sequence[Result]) -> list[list[Result]]:
+    """The results of each method's best row by AR-1, best first."""
+    rows = sorted(
+        grouped(results, system).values(), key=lambda own: -(mean_f1(own, COLUMNS["AR-1"]) or 0)
+    )
+    best: dict[str, list[Result]] = {}
+    for row in rows:
+        best.setdefault(row[0].method, row)
+    return list(best.values())
+
+
+def winners_table(results: Sequence[Result]) -> str:
+    """For each target, the best row, and its lead over the best row of any other method."""
+    rows = []
+    for target, own in grouped(results, lambda result: result.target).items():
+        best = best_of_each_method(own)[:2]
+        scores = [mean_f1(each, COLUMNS["AR-1"]) or 0 for each in best]
+        names = [f"{each[0].method} ({each[0].summarizer}, {each[0].ranker})" for each in best]
+        lead = f"{scores[0] - scores[1]:+.4f}" if len(best) > 1 else _NONE
+        labels = [language_name(target), *names, _NONE][:3]
+        rows.append([*map(as_text, labels), *[*map(_number, scores), _NONE][:2], lead])
+    return _table(["Target", "Best", "Next method"], ["AR-1", "AR-1 of the next", "Lead"], rows)
 
 
 def significance_table(results: Sequence[Result]) -> str:
@@ -112,9 +138,11 @@ def significance_table(results: Sequence[Result]) -> str:
     for (first, ones), (second, others) in itertools.combinations(methods.items(), 2):
         if pairs := _paired(ones, others):
             cells = [cell for name in ALIGNMENT for cell in _test(pairs, COLUMNS[name])]
-            rows.append([as_text(first), as_text(second), str(len(pairs)), *cells])
+            used = sorted({each.summarizer for pair in pairs for side in pair for each in side})
+            labels = map(as_text, (first, second, ", ".join(used)))
+            rows.append([*labels, str(len(pairs)), *cells])
     numbers = ["Pairs", *(title for name in ALIGNMENT for title in (f"{name}, A − B", "p"))]
-    return _table(["Method A", "Method B"], numbers, rows) if rows else ""
+    return _table(["Method A", "Method B", "Averaged over"], numbers, rows) if rows else ""
 
 
 _Pairs = list[tuple[list[Result], list[Result]]]

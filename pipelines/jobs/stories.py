@@ -77,7 +77,7 @@ def sort_into_stories(
 ) -> tuple[Corpus, StoryList | None]:
     latest = Folder(models.store) / LATEST if models.store else None
     earlier = [job.output.url, latest.url] if latest else []
-    find = FindStories(models, most, job.staged.url, earlier, job.night)
+    find = FindStories(models, most, job.staged.url, earlier, job.stamp.night)
     corpus = write_corpus(
         job, "stories", "Finding the stories", lambda start, _: start | corpus.read() | find, corpus
     )

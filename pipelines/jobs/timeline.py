@@ -3,7 +3,7 @@
 import datetime as dt
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import apache_beam as beam
@@ -11,6 +11,7 @@ import apache_beam as beam
 from chronoglot.pipelines.jobs.corpus import Corpus
 from chronoglot.pipelines.jobs.intake import Intake, take_in
 from chronoglot.pipelines.jobs.model_choice import ModelChoice
+from chronoglot.pipelines.jobs.site import open_site, report_edits, report_kept
 from chronoglot.pipelines.jobs.stories import (
     as_one_pile,
     focus_on_queries,
@@ -24,11 +25,14 @@ from chronoglot.pipelines.runtime.locations import Folder
 from chronoglot.schemas.cache_rows import LATEST
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.settings import FUSION, TimelineRequest
+from chronoglot.schemas.site import HISTORY_FILE, TIMELINE_FILE
 from chronoglot.schemas.stories import StoryList
 from chronoglot.schemas.timeline_json import timeline_from_json
 from chronoglot.schemas.timelines import Timeline
+from chronoglot.transforms.io.edits_file import for_targets, read_edits
 from chronoglot.transforms.io.exports.facts import warned_lines
-from chronoglot.transforms.io.timelines import TIMELINE_FILE, WriteTimeline
+from chronoglot.transforms.io.files import absolute
+from chronoglot.transforms.io.timelines import WriteTimeline
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,11 +47,16 @@ class TimelineJob:
     beam_flags: Sequence[str] = ()
     stories: int | Literal["all"] | None = None
     night: dt.date | None = None
+    edits: str | os.PathLike[str] | None = None
+    retire: Sequence[str] = ()
 
     def run(self) -> dict[str, Timeline]:
         """Build and publish the timelines, and give each under its folder in the output."""
         ranker = ranker_for(self.method, self.ranker)
         self.models.check(self.requests)
+        edits = read_edits(self.edits) if self.edits else ()
+        own = for_targets(edits, {request.target for request in self.requests})
+        requests = [replace(request, edits=own) for request in self.requests]
         with start_job("timeline", self.output, self.beam_flags, self.night) as job:
             job.report["settings"] |= {
                 "method": self.method,
@@ -55,13 +64,15 @@ class TimelineJob:
                 "leads": self.leads,
                 "requests": self.requests,
                 "stories": self.stories,
+                "edits": self.edits and absolute(self.edits),
             }
             corpus, stories = self._sorted_corpus(job)
             models = self.models.settle(job, self.intake, corpus, self.requests, [self.method])
-            build = BuildFocusedTimelines(self.requests, models, self.method, ranker, self.leads)
+            build = BuildFocusedTimelines(requests, models, self.method, ranker, self.leads)
             latest = Folder(models.store) / LATEST if models.store else None
+            site = open_site(job, requests, self.retire, stories)
             write = WriteTimeline(
-                job.staged.url, [job.output.url, latest.url] if latest else [], stories
+                job.staged.url, [job.output.url, latest.url] if latest else [], site
             )
             job.run(
                 "timeline",
@@ -73,8 +84,12 @@ class TimelineJob:
             names = [name for name in job.staged.files() if name.endswith(f"/{TIMELINE_FILE}")]
             timelines = {os.path.dirname(n): timeline_from_json(job.staged.read(n)) for n in names}
             self._review(job, timelines)
+            report_kept(job, site, timelines)
+            report_edits(job, own, timelines)
             if latest:
-                job.keep_when_published(latest, names)
+                job.keep_when_published(
+                    latest, [*names, *(f"{n}/{HISTORY_FILE}" for n in timelines)]
+                )
         return timelines
 
     def _sorted_corpus(self, job: Job) -> tuple[Corpus, StoryList | None]:
@@ -115,7 +130,7 @@ class TimelineJob:
         ]
         job.report["warned"] = sum(map(warned_lines, timelines.values()))
         empty = [timeline for timeline in timelines.values() if not timeline.entries]
-        if len(empty) == len(timelines):
+        if len(empty) == len(timelines) and (empty or not job.publication.retired):
             raise InputError(f"No day could be chosen. {self._why_empty(empty)}")
         for timeline in empty:
             job.warn(f"{timeline.topic} has no entry in {timeline.language}.")

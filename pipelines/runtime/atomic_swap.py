@@ -89,6 +89,7 @@ class Replacement:
         self.output.each(self.output.remove, sorted({*names[OLD], *names[NEW]} - {*names[side]}))
         self.output.each(put, names[side][-1:])
         self.output.remove(self.journal)
+        self.output.prune({*names[OLD], *names[NEW]} - {*names[side]})
 
     def _keep_old(self, name: str) -> None:
         source, kept = self.output.path(name), self._path(f"{OLD}/{name}")

@@ -19,6 +19,7 @@ from chronoglot.pipelines.runtime.publishing import Publication
 from chronoglot.pipelines.runtime.runners import Runner
 from chronoglot.pipelines.runtime.store import keep_latest
 from chronoglot.schemas.runs import RUN_FORMAT
+from chronoglot.schemas.site import Stamp
 from chronoglot.transforms.counters import live_counts
 from chronoglot.transforms.io.files import absolute
 
@@ -34,7 +35,8 @@ class Job:
     def __init__(
         self, command: str, runner: Runner, publication: Publication, night: dt.date
     ) -> None:
-        self.night = night
+        self.stamp = Stamp(dt.datetime.now(dt.UTC).replace(microsecond=0), night)
+        self.publication = publication
         self.runner = runner
         self.output = publication.output
         self.staged = publication.staged
@@ -44,7 +46,7 @@ class Job:
             "format": RUN_FORMAT,
             "command": command,
             "version": version("chronoglot"),
-            "started": dt.datetime.now(dt.UTC).isoformat(timespec="seconds"),
+            "started": self.stamp.time.isoformat(),
             "night": night,
             "settings": {},
             "models": {},

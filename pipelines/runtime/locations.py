@@ -9,6 +9,7 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePosixPath
 from typing import TypeVar
 
 import fsspec
@@ -104,6 +105,13 @@ class Folder:
     def remove(self, name: str) -> None:
         with contextlib.suppress(FileNotFoundError), self.trying("remove", name):
             self.fs.rm_file(self.path(name))
+
+    def prune(self, names: Iterable[str]) -> None:
+        """Remove the folders of these files, where that leaves nothing out."""
+        folders = {str(each) for name in names for each in PurePosixPath(name).parents[:-1]}
+        for folder in sorted(folders, reverse=True) if self.is_local else ():
+            with contextlib.suppress(OSError):
+                os.rmdir(self.path(folder))
 
     def remove_all(self) -> None:
         if self.is_local:

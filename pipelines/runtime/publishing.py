@@ -16,6 +16,7 @@ from chronoglot.pipelines.runtime.atomic_swap import NEW, Replacement, is_inside
 from chronoglot.pipelines.runtime.locations import Folder
 from chronoglot.schemas.errors import ChronoglotError, InputError
 from chronoglot.schemas.runs import RUN_FILE, RUN_FORMAT
+from chronoglot.transforms.io.exports.safety import json_bytes
 from chronoglot.transforms.io.files import UNFINISHED
 
 _log = logging.getLogger("chronoglot")
@@ -43,6 +44,10 @@ class Publication:
         self._replacement = Replacement(output, self._run)
         self.staged = output / f"{self._run}/{NEW}"
         self.work = output / f"{self._run}/work"
+        self.added_to: set[str] = set()
+        """Folders whose other files stay."""
+        self.retired: set[str] = set()
+        """Folders whose files go."""
 
     @contextlib.contextmanager
     def claim(self) -> Iterator[None]:
@@ -67,13 +72,11 @@ class Publication:
         new = [name for name in self.staged.files() if not _LITTER.search(name)]
         command, earlier = self._last_run()
         # Other topics, languages and commands keep their results; leftovers beside ours go.
-        rewritten = {posixpath.dirname(name) for name in new} - {""}
+        rewritten = {posixpath.dirname(name) for name in new} - {"", *self.added_to} | self.retired
         rewritten |= {""} if command == report["command"] else set()
         stale = {n for n in earlier - {*new, RUN_FILE} if posixpath.dirname(n) in rewritten}
         report = {**report, "files": sorted({*earlier, *new, RUN_FILE} - stale)}
-        # A file name that is not valid UTF-8 is written as JSON's own escapes.
-        text = json.dumps(report, indent=2, ensure_ascii=False)
-        self.staged.write(RUN_FILE, text.encode(errors="backslashreplace"))
+        self.staged.write(RUN_FILE, json_bytes(report))
 
         touched = [*sorted(stale), *new, RUN_FILE]
         present = self.output.each(self.output.exists, touched)
@@ -85,6 +88,9 @@ class Publication:
             self.output.remove(self._replacement.journal)
             raise self._taken_over()
         self._replacement.commit()
+
+    def earlier_files(self) -> set[str]:
+        return self._last_run()[1]
 
     def _last_run(self) -> tuple[str, set[str]]:
         """Its command, and all that Chronoglot has written here. Only that may be deleted."""

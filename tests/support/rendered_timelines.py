@@ -2,7 +2,10 @@
 
 import datetime as dt
 
+from chronoglot.schemas.site import History
 from chronoglot.schemas.timelines import Coverage, Entry, Event, Source, Timeline, TimelineSentence
+from chronoglot.transforms.io.exports.editions import Edition
+from chronoglot.transforms.io.exports.files import render_edition
 
 HOSTILE = (
     '=HYPERLINK("x") <script>document.title="pwned"</script><img src=x onerror=alert(1)> '
@@ -96,3 +99,8 @@ def long_life(days=300):
     coverage = [Coverage(day, codes[n % 12], 1 + n % 5) for n, day in enumerate(dates)]
     stray = Coverage(dt.date(1970, 1, 1), "en", 1)
     return Timeline(topic="a life", language="en", entries=entries, coverage=(stray, *coverage))
+
+
+def render_timeline(timeline, before=None, **edition):
+    history = History(compares=before is not None, before=before)
+    return render_edition(Edition(timeline=timeline, history=history, **edition))

@@ -18,7 +18,7 @@ def offered(document):
         ("On 2 March the volcano erupts and buries the road.", [(2, "")]),
         ("The council will vote on Tuesday.", []),
         ("The council will vote on the plan.", [(11, "forecast")]),
-        ("The council broke its word (Report, 4 March).", [(4, "citation")]),
+        ("The council broke its word (Report, 4 March).", [(11, "another day")]),
         ("He closed the port on Monday.", [(11, "back reference")]),
         ("Prices have doubled since the eruption on 2 March.", [(2, "another day")]),
         ("The volcano last erupted 140 years ago.", [(11, "another day")]),

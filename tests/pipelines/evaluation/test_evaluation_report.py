@@ -83,10 +83,11 @@ def test_the_report_has_the_papers_tables_and_figures(tmp_path):
         "| early | submodular | in-degree | 3 | **1.0000** |",
         r"| fusion | a\|\<b\> |",
         # ELSA ran with one method only, which leaves 3 references by 2 summarizers: p = 2 / 2⁶.
-        "| single | early | 6 | -0.3333 | **0.0312** |",
-        "| early | fusion | 3 | +0.3333 | 0.2500 |",
-        "the method early, the summarizer textrank-bm25",
-        "| Spanish" + " | 1.0000" * 8,
+        "| single | early | submodular, textrank-bm25 | 6 | -0.3333 | **0.0312** |",
+        " | 3 | +0.3333 | 0.2500 |",
+        "| Spanish | early (submodular, in-degree) | ",
+        "| Spanish | single | ",
+        "| Spanish | early | submodular | in-degree" + " | 1.0000" * 8,
     ]:
         assert expected in text
     pictures = re.findall(r"!\[.*\]\((.*)\)", text)

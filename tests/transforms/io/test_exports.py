@@ -8,6 +8,7 @@ import json
 import string
 import unicodedata
 
+import docx
 import lxml.html
 import pyarrow.parquet as pq
 import pytest
@@ -15,14 +16,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from rich.console import Console
-from support.rendered_timelines import flood, hostile, may, sentence
+from support.rendered_timelines import flood, hostile, may, render_timeline, sentence
 
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.timeline_json import timeline_from_json
 from chronoglot.schemas.timelines import Coverage, Entry, Event, Source, Timeline
 from chronoglot.schemas.warnings import Concern
 from chronoglot.transforms.io.exports.changes import compare_timelines
-from chronoglot.transforms.io.exports.files import render_timeline
 from chronoglot.transforms.io.exports.folders import topic_folders
 from chronoglot.transforms.io.exports.formats import to_csv, to_markdown
 from chronoglot.transforms.io.exports.pages import notebook_html
@@ -51,6 +51,12 @@ def printed(timeline, **console):
     return file.getvalue()
 
 
+def as_text(content):
+    if not content.startswith(b"PK"):
+        return content.decode()
+    return "\n".join(each.text for each in docx.Document(io.BytesIO(content)).paragraphs)
+
+
 def test_json_has_the_documented_fields():
     record = json.loads(FILES["timeline.json"])
     assert (record["format"], record["topic"], record["language"]) == (1, "orlu flood", "en")
@@ -70,6 +76,7 @@ def test_json_has_the_documented_fields():
         "headline": "",
         "outlet": "",
         "event": None,
+        "edited": "",
     }
 
 
@@ -180,9 +187,9 @@ def test_a_warning_reaches_every_export_in_the_readers_words():
     timeline = dataclasses.replace(
         flood(), entries=(Entry(date=may(2), score=1, sentences=(line,)),)
     )
-    files = render_timeline(timeline, compare_timelines(None, timeline))
+    files = render_timeline(timeline, EMPTY)
     views = [
-        *(each.decode() for each in files.values()),
+        *(as_text(each) for name, each in files.items() if name != "history.json"),
         printed(timeline),
         notebook_html(timeline),
     ]
@@ -201,8 +208,8 @@ def test_timelinejs():
 
 
 def test_hostile_text_stays_text_everywhere():
-    files = render_timeline(hostile(), compare_timelines(None, hostile()))
-    texts = [content.decode() for content in files.values()] + [printed(hostile())]
+    files = render_timeline(hostile(), EMPTY)
+    texts = [*map(as_text, files.values()), printed(hostile())]
     assert not set("\x1b\x9b\u202e") & set("".join(texts))
     assert "[bold red]rich[/]" in texts[-1]
     slides = json.loads(files["timelinejs.json"])
@@ -254,12 +261,12 @@ def test_changes():
     old_entries = (dataclasses.replace(first, score=0), reworded, third)
     before = dataclasses.replace(flood(), entries=old_entries)
     after = dataclasses.replace(flood(), entries=(first, second, fourth))
-    record = json.loads(render_timeline(after, compare_timelines(before, after))["changes.json"])
+    record = json.loads(render_timeline(after, before)["changes.json"])
     assert record["new"] == [
         {"date": "2031-05-20", "sentences": ["An inquiry opened."], "warnings": [""]}
     ]
     assert [(e["date"], e["before"]) for e in record["changed"]] == [("2031-05-05", ["Old."])]
-    assert record["gone"] == [{"date": "2031-05-09", "before": []}]
+    assert record["gone"] == [{"date": "2031-05-09", "before": [], "reason": "outranked"}]
     assert compare_timelines(None, after).new == after.entries
     assert "changes.json" not in FILES
 

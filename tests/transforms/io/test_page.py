@@ -1,55 +1,14 @@
 """The page, in a real browser."""
 
 import dataclasses
-import shutil
+import itertools
+import math
 
 import pytest
-from support.article_files import write
+from support.browser import days
 from support.rendered_timelines import flood, hostile, long_life, may, sentence
 
 from chronoglot.schemas.timelines import Entry
-from chronoglot.transforms.io.exports.changes import compare_timelines
-from chronoglot.transforms.io.exports.files import render_timeline
-from chronoglot.transforms.io.exports.folders import topic_folders
-from chronoglot.transforms.io.exports.pages import render_index
-
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("Chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=QUIET)
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Opens a timeline's page. No test may cause a request, a script error or a blocked load."""
-    contexts, faults = [], []
-
-    def open_page(timeline, changes=None, **context):
-        path = write(
-            tmp_path / "timeline.html", render_timeline(timeline, changes)["timeline.html"]
-        )
-        contexts.append(browser.new_context(offline=True, **context))
-        page = contexts[-1].new_page()
-        page.on("request", lambda r: r.url.startswith(tmp_path.as_uri()) or faults.append(r.url))
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: faults.append(message.text))
-        page.goto(path.as_uri())
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
-def days(page, selector=".day:visible"):
-    return page.locator(selector).evaluate_all("days => days.map(day => +day.id.slice(-2))")
 
 
 def test_it_reads_without_scripts(show):
@@ -101,6 +60,11 @@ def test_every_control_works_by_keyboard(show):
     assert page.get_by_text("Aid arrived.").is_hidden()
     press("Home")
 
+    press("Tab")
+    page.keyboard.type("French")
+    assert days(page) == [2]
+    press("Home")
+
     for key in ("Tab", "ArrowLeft", "ArrowLeft"):
         press(key)
     assert days(page) == [2, 20]
@@ -111,6 +75,12 @@ def test_every_control_works_by_keyboard(show):
         press(key)
     assert page.locator(".original:visible").count() == 0
     assert days(page) == [5]
+
+    assert page.url.endswith("?originals=false&unreported=true")
+    page.reload()
+    assert days(page) == [5]
+    page.get_by_role("button", name="Reset").press("Enter")
+    assert (days(page), page.url.endswith(".html")) == ([2, 5, 9, 20], True)
 
 
 def test_a_warned_line_keeps_its_original_in_view(show):
@@ -152,7 +122,7 @@ def test_twenty_years_fit_a_phone_in_the_dark_and_on_paper(show):
     ("language", "words", "date", "notice"),
     [
         ("de", "de", "2. Mai 2031", "Kein Artikel ist auf Deutsch"),
-        ("nl", "en", "2 mei 2031", "None of the articles is in Dutch"),
+        ("sw", "en", "2 Mei 2031", "None of the articles is in Swahili"),
     ],
 )
 def test_words_and_dates_are_in_the_readers_language(show, language, words, date, notice):
@@ -167,24 +137,16 @@ def test_words_and_dates_are_in_the_readers_language(show, language, words, date
 def test_changes_are_marked(show):
     old = [Entry(date=may(day), score=1, sentences=(sentence(f"Old {day}."),)) for day in (1, 2)]
     before = dataclasses.replace(flood(), entries=(*old, *flood().entries[1:3]))
-    page = show(flood(), compare_timelines(before, flood()))
+    page = show(flood(), before)
     assert days(page, ".day:has(.change:text('Changed'))") == [2]
     assert days(page, ".day:has(.change:text('New'))") == [20]
     page.get_by_text("Removed").click()
-    assert page.get_by_text("Old 1.").is_visible()
-
-
-def test_the_index_leads_to_each_page(show, tmp_path):
-    timelines = [flood(), flood("es"), hostile()]
-    folders = topic_folders(timeline.topic for timeline in timelines)
-    for t in timelines:
-        page_path = tmp_path / folders[t.topic] / t.language / "timeline.html"
-        write(page_path, render_timeline(t)["timeline.html"])
-    page = show(flood())
-    page.goto(write(tmp_path / "index.html", render_index(timelines, folders)).as_uri())
-    assert page.get_by_role("link").all_inner_texts() == ["English", "English", "Spanish"]
-    page.get_by_role("link", name="Spanish").click()
-    assert page.locator("h2 time").first.inner_text() == "2 de mayo de 2031"
+    assert (
+        page.locator(".changes p").inner_text() == "May 1, 2031 Old 1. Other days now rank higher."
+    )
+    page.get_by_text("What changed").click()
+    assert page.locator("del").inner_text() == "Old 2."
+    assert page.locator("ins").inner_text() == "The dam at Orlu broke."
 
 
 def test_a_long_story_opens_with_its_major_days(show):
@@ -194,3 +156,66 @@ def test_a_long_story_opens_with_its_major_days(show):
     assert page.locator(".brief span").all_inner_texts() == ["Event 15.", "Event 16."]
     page.locator(".brief a").first.click()
     assert page.locator(".day:target .major").inner_text() == "Key event"
+
+
+SEARCHED = (
+    (2, sentence("The mayor’s office counted 20 boats.")),
+    (12, sentence("Boats counted the office.", "أُغلق الميناء ٣٠ يومًا.", "ar")),
+    (20, sentence("The port shut.", headline="Harbour closes", outlet="The Post", url="")),
+)
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("May 20", [20]),
+        ("20th may 2031", [20]),
+        ("May 2", [2]),
+        ("mayor's", [2]),
+        ("office counted", [2, 12]),
+        ('"office counted"', [2]),
+        ("example.org", []),
+        ("اغلق 30", [12]),
+        ("(", []),
+    ],
+)
+def test_search(show, query, expected):
+    entries = tuple(Entry(date=may(day), score=1, sentences=(line,)) for day, line in SEARCHED)
+    page = show(dataclasses.replace(flood(), entries=entries))
+    assert "“Harbour closes”, The Post, May 3, 2031" in page.locator(".source").last.inner_text()
+    page.uncheck("#originals")
+    page.fill("#search", query)
+    assert days(page) == expected
+    assert page.locator(".original:visible").count() == (expected == [12])
+
+
+def test_a_page_in_arabic_is_mirrored(show):
+    page = show(flood("ar"))
+    assert page.get_by_label("بحث").is_visible()
+    when, what = (page.locator(part).first.bounding_box()["x"] for part in (".when", ".what"))
+    first, *_, last = (each.bounding_box()["x"] for each in page.locator(".mark circle").all())
+    assert (when > what, first > last) == (True, True)
+    assert page.locator("blockquote[lang=es]").first.get_attribute("dir") == "ltr"
+
+
+def test_dots_do_not_overlap_on_a_phone_and_years_have_headings(show):
+    page = show(long_life(60), viewport={"width": 320, "height": 640})
+    boxes = [each.bounding_box() for each in page.locator(".mark circle").all()]
+    gaps = (
+        math.dist((a["x"], a["y"]), (b["x"], b["y"])) for a, b in itertools.combinations(boxes, 2)
+    )
+    assert (len(boxes), min(gaps) >= 8) == (60, True)
+    assert page.locator(".year").all_inner_texts() == list(map(str, range(2001, 2021)))
+    page.fill("#search", "2005")
+    assert page.locator(".year:visible").all_inner_texts() == ["2005"]
+
+
+@pytest.mark.parametrize(("language", "scheme"), [("en", "light"), ("ar", "dark")])
+def test_an_accessibility_checker_finds_nothing(show, language, scheme):
+    axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
+    timeline = dataclasses.replace(flood(language), spares=long_life(2).entries)
+    screen = {"viewport": {"width": 320, "height": 640}, "color_scheme": scheme}
+    page = show(timeline, long_life(2), {"languages": ("ar", "en")}, bypass_csp=True, **screen)
+    page.click("#edit")
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    assert axe.run(page).generate_snapshot() == ""

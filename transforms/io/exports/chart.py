@@ -9,10 +9,11 @@ from dataclasses import dataclass
 
 from chronoglot.schemas.timelines import Timeline
 from chronoglot.transforms.io.exports.facts import article_counts
-from chronoglot.transforms.io.exports.wording import Wording
+from chronoglot.transforms.io.exports.wording import Wording, direction
 
 MAX_ROWS = 7
 _MAX_TICKS = 8
+_MAX_LANES, _DOT_ON_A_PHONE = 8, 0.045
 _MIN_DAYS = 14
 _BAR_HEIGHT = 100
 _LOWEST_BAR = 6
@@ -37,9 +38,13 @@ class Chart:
     peak: int
     ticks: tuple[tuple[dt.date, str], ...]
     left_off: int
+    lanes: tuple[int, ...]
+    """How high each entry's dot stands, to clear the others. Empty if there is no room for dots."""
+    is_mirrored: bool
 
     def x(self, day: dt.date) -> str:
-        return f"{100 * ((day - self.first).days + 0.5) / self.days:.2f}%"
+        share = ((day - self.first).days + 0.5) / self.days
+        return f"{100 * (1 - share if self.is_mirrored else share):.2f}%"
 
 
 def row_languages(timeline: Timeline) -> list[str]:
@@ -66,7 +71,20 @@ def plan_chart(timeline: Timeline, wording: Wording) -> Chart | None:
         peak=peak,
         ticks=tuple(_ticks(first, days, wording)),
         left_off=sum(row.total() for row in counts.values()) - sum(shown),
+        lanes=_lanes([(entry.date - first).days / days for entry in timeline.entries]),
+        is_mirrored=direction(wording.reader) == "rtl",
     )
+
+
+def _lanes(places: Sequence[float]) -> tuple[int, ...]:
+    ends, lanes = [-1.0] * _MAX_LANES, []
+    for place in places:
+        lane = next((n for n, end in enumerate(ends) if place - end >= _DOT_ON_A_PHONE), None)
+        if lane is None:
+            return ()
+        ends[lane] = place
+        lanes.append(lane)
+    return tuple(lanes)
 
 
 def _extent(timeline: Timeline) -> tuple[dt.date, dt.date]:

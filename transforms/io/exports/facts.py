@@ -5,18 +5,24 @@ from collections.abc import Mapping
 
 from chronoglot.schemas.timelines import Entry, Event, Source, Timeline, TimelineSentence
 from chronoglot.schemas.warnings import marked
-from chronoglot.transforms.io.exports.safety import one_line, site_name
+from chronoglot.transforms.io.exports.safety import one_line, site_name, web_link
 from chronoglot.transforms.io.exports.wording import Wording
 
 # An event's time is the week after it, or a month on both sides.
 _SOON_AFTER, _AROUND = range(-1, 8), 30
-_AT_A_GLANCE = 10
+_AT_A_GLANCE, _LONGEST_HEADLINE = 10, 160
+
+
+def reports(sentence: TimelineSentence, entry: Entry) -> Mapping[str, int]:
+    """The articles that report a line's event, by language. Nobody counted an editor's own."""
+    if sentence.edited == "written":
+        return {}
+    return sentence.event.articles if sentence.event else entry.articles
 
 
 def is_missed(sentence: TimelineSentence, entry: Entry, timeline: Timeline) -> bool:
     """Whether the reader's language has articles from that time, and none reports the event."""
-    reports = sentence.event.articles if sentence.event else entry.articles
-    if not reports or reports.get(timeline.language):
+    if not (by_language := reports(sentence, entry)) or by_language.get(timeline.language):
         return False
     own = (
         each for each in timeline.coverage if each.language == timeline.language and each.articles
@@ -101,23 +107,31 @@ def article_counts(timeline: Timeline) -> list[tuple[str, int]]:
 
 
 def sources_of(sentence: TimelineSentence) -> tuple[Source, ...]:
-    own = Source(
-        sentence.article_id, sentence.language, sentence.published, sentence.url, sentence.outlet
-    )
-    return sentence.sources or (own,)
+    """None for an editor's own line that gives no address."""
+    return sentence.sources or (sentence.source,) * bool(sentence.article_id or sentence.url)
 
 
 def source_name(source: Source) -> str:
-    return one_line(source.outlet) or site_name(source.url) or one_line(source.article_id)
+    """With no address to follow, the headline is what a reader can look for."""
+    outlet, headline = one_line(source.outlet) or site_name(source.url), one_line(source.headline)
+    if headline and not web_link(source.url):
+        return ", ".join(filter(None, [f"“{headline[:_LONGEST_HEADLINE]}”", outlet]))
+    return outlet or one_line(source.article_id)
 
 
 def provenance(sentence: TimelineSentence, wording: Wording) -> str:
     """Its language, or how it came to be in the reader's."""
+    if sentence.edited:
+        return wording.say(f"edit_{sentence.edited}", language=wording.name(sentence.language))
     if sentence.generated:
         return wording.say("generated", len(sources_of(sentence)))
     if is_translated(sentence, wording.reader):
         return wording.say("translated", language=wording.name(sentence.language))
     return wording.say("written", language=wording.name(sentence.language))
+
+
+def marks(entry: Entry, wording: Wording) -> list[str]:
+    return [wording.say(key) for key in ("major", "pinned") if getattr(entry, key)]
 
 
 def reasons(entry: Entry, wording: Wording) -> str:

@@ -2,26 +2,34 @@
 
 from collections.abc import Callable
 
+import msgspec
+
+from chronoglot.schemas.json_text import escaped_json
+from chronoglot.schemas.site import HISTORY_FILE, PAGE_FILE
 from chronoglot.schemas.timeline_json import timeline_record
 from chronoglot.schemas.timelines import Timeline
-from chronoglot.transforms.io.exports.changes import Changes, changes_json
+from chronoglot.transforms.io.exports.changes import changes_json
+from chronoglot.transforms.io.exports.editions import Edition
 from chronoglot.transforms.io.exports.formats import to_csv, to_markdown, to_text, to_timelinejs
 from chronoglot.transforms.io.exports.pages import timeline_page
 from chronoglot.transforms.io.exports.safety import json_bytes
+from chronoglot.transforms.io.exports.word import to_docx
 
 EXPORTS: dict[str, Callable[[Timeline], bytes]] = {
     "timeline.json": lambda timeline: json_bytes(timeline_record(timeline)),
     "timeline.txt": to_text,
     "timeline.md": to_markdown,
     "timeline.csv": to_csv,
+    "timeline.docx": to_docx,
     "timelinejs.json": to_timelinejs,
 }
 
 
-def render_timeline(timeline: Timeline, changes: Changes | None = None) -> dict[str, bytes]:
-    """The content of each file, by name. `changes` adds changes.json, and marks on the page."""
-    files = {name: export(timeline) for name, export in EXPORTS.items()}
-    files["timeline.html"] = timeline_page(timeline, changes)
-    if changes is not None:
-        files["changes.json"] = changes_json(timeline, changes)
+def render_edition(edition: Edition) -> dict[str, bytes]:
+    """The content of each file, by name."""
+    files = {name: export(edition.timeline) for name, export in EXPORTS.items()}
+    files[PAGE_FILE] = timeline_page(edition)
+    files[HISTORY_FILE] = escaped_json(msgspec.json.encode(edition.history).decode()).encode()
+    if edition.changes is not None:
+        files["changes.json"] = changes_json(edition.timeline, edition.changes)
     return files

@@ -4,30 +4,35 @@ import hashlib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import regex
 
 _SAFE = regex.compile(r"\w(?:[\w .,()&+'-]*[\w)+])?")
 _RESERVED = re.compile(
-    r"timelines|sentences|summaries|run\.json|(index|stories)\.html|stories\.json|(rejected|skipped)\.jsonl"
+    r"timelines|sentences|summaries|run\.json|(index|stories)\.html|stories\.json|feed\.xml|(rejected|skipped)\.jsonl"
     r"|(con|prn|aux|nul|com\d|lpt\d) *(\..*)?"  # Devices on Windows.
 )
 _MAX_BYTES = 120
 _SLUG_LENGTH = 24
 
 
-def topic_folders(topics: Iterable[str]) -> dict[str, str]:
+def topic_folders(
+    topics: Iterable[str], settled: Mapping[str, str] | None = None
+) -> dict[str, str]:
     """A folder of its own for each topic, inside the output folder on any file system.
 
     A safe name is kept. Any other becomes a slug and a hash of the name, so that it does not
     depend on the other topics. Of names that differ only in case, the lower-case one is kept.
+    A topic keeps the folder that it is `settled` in.
     """
     names = sorted(set(topics))
     safe = [name for name in names if _is_safe(name)]
     spellings = Counter(map(_folded, safe))
     folders = {n: n for n in safe if spellings[_folded(n)] == 1 or n == _folded(n)}
-    taken = set(map(_folded, folders))
+    taken = set(map(_folded, (settled := settled or {}).values()))
+    folders = {name: name for name in folders if _folded(name) not in taken} | dict(settled)
+    taken |= set(map(_folded, folders.values()))
     for name in names:
         if name not in folders:
             folder = _slug(name)

@@ -22,7 +22,7 @@ _LIKE_STRUCTURE = re.compile(r"-+|\d{4}-\d\d?-\d\d?")
 _CSV_COLUMNS = (
     *("date", "text", "original", "language", "article_id", "url", "published", "translator"),
     *("generated", "score", "articles", "unreported", "topic", "target", "warning"),
-    *("headline", "outlet", "event", "major"),
+    *("headline", "outlet", "event", "major", "edited", "pinned"),
 )
 _HEADLINE_LENGTH = 90
 
@@ -49,8 +49,7 @@ def to_markdown(timeline: Timeline) -> bytes:
         blocks.append(f"**{markdown_text(wording.say('wholly_foreign'))}**")
     for entry in timeline.entries:
         notes = [markdown_text(facts.reasons(entry, wording))]
-        if entry.major:
-            notes.insert(0, f"**{markdown_text(wording.say('major'))}**")
+        notes[:0] = [f"**{markdown_text(mark)}**" for mark in facts.marks(entry, wording)]
         blocks += [f"## {wording.date(entry.date)}", " · ".join(filter(None, notes))]
         blocks += [
             _markdown_item(sentence, facts.is_missed(sentence, entry, timeline), wording)
@@ -67,10 +66,10 @@ def _markdown_item(sentence: TimelineSentence, missed: bool, wording: Wording) -
         return f"[{name}]({url})" if url else name
 
     sources = ", ".join(map(link, facts.sources_of(sentence)))
-    note = f"*{markdown_text(facts.provenance(sentence, wording))}* · {sources}"
+    note = f"*{markdown_text(facts.provenance(sentence, wording))}*"
     mark = f"**{markdown_text(wording.say('unreported'))}**" * missed
     note = " · ".join(
-        filter(None, [note, markdown_text(facts.event_note(sentence, wording)), mark])
+        filter(None, [note, sources, markdown_text(facts.event_note(sentence, wording)), mark])
     )
     original = (
         f"\n  > {markdown_text(sentence.original)}" if sentence.original != sentence.text else ""
@@ -92,6 +91,7 @@ def to_csv(timeline: Timeline) -> bytes:
             "score": entry.score,
             "articles": sum(entry.articles.values()),
             "major": entry.major,
+            "pinned": entry.pinned,
             "topic": timeline.topic,
             "target": timeline.language,
         }

@@ -3,64 +3,82 @@
 import base64
 import functools
 import hashlib
-import itertools
+import html
+import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from importlib import resources
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
 
+from markupsafe import Markup
+
+from chronoglot.schemas.json_text import escaped_json
 from chronoglot.schemas.stories import StoryList
 from chronoglot.schemas.timelines import Timeline
 from chronoglot.transforms.io.exports import facts
-from chronoglot.transforms.io.exports.changes import Changes
+from chronoglot.transforms.io.exports.changes import differences
 from chronoglot.transforms.io.exports.chart import plan_chart, row_languages
+from chronoglot.transforms.io.exports.editions import Edition
 from chronoglot.transforms.io.exports.safety import one_line, web_link
-from chronoglot.transforms.io.exports.wording import Wording, direction
+from chronoglot.transforms.io.exports.wording import Wording, direction, own_name
 
 if TYPE_CHECKING:
     import jinja2
 
 
-def timeline_page(timeline: Timeline, changes: Changes | None = None) -> bytes:
+def timeline_page(edition: Edition) -> bytes:
     """One self-contained file, which may neither fetch anything nor run any other script."""
-    wording = Wording(timeline.language)
-    changes = None if changes is None or changes.first_run else changes
-    by_score = sorted(timeline.entries, key=lambda entry: (-entry.score, entry.date))
+    timeline, wording = edition.timeline, Wording(edition.timeline.language)
+    changes = None if edition.changes is None or edition.changes.first_run else edition.changes
+    by_score = sorted(
+        timeline.entries, key=lambda entry: (not entry.pinned, -entry.score, entry.date)
+    )
     sentences = [s for entry in timeline.entries for s in (*entry.sentences, *entry.more)]
-    languages = {source.language for s in sentences for source in facts.sources_of(s)}
+    written = {source.language for s in sentences for source in facts.sources_of(s)}
+    covered = {code for e in timeline.entries for s in e.sentences for code in facts.reports(s, e)}
     return render_page(
         "timeline.html",
         wording,
+        edition=edition,
         timeline=timeline,
         chart=plan_chart(timeline, wording),
         colours={code: number for number, code in enumerate(row_languages(timeline))},
         ranks={entry.date: rank for rank, entry in enumerate(by_score, 1)},
-        languages=sorted(languages, key=lambda code: (wording.name(code), code)),
+        written=sorted(written, key=lambda code: (wording.name(code), code)),
+        covered=sorted(covered, key=lambda code: (wording.name(code), code)),
         has_originals=any(sentence.original != sentence.text for sentence in sentences),
         changes=changes,
         new={entry.date for entry in changes.new} if changes else set(),
-        changed={now.date: was for was, now in changes.changed} if changes else {},
+        changed={now.date: differences(was, now) for was, now in changes.changed}
+        if changes
+        else {},
+        for_editing=Markup(_for_editing(edition, wording)),
     ).encode()
 
 
-def render_index(
-    timelines: Iterable[Timeline], folders: Mapping[str, str], found: StoryList | None = None
-) -> bytes:
-    """index.html, which links to `<folders[topic]>/<language>/timeline.html` for each timeline."""
-    ordered = sorted(timelines, key=lambda t: (t.topic.casefold(), t.topic, t.language))
-    languages = {timeline.language for timeline in ordered}
-    return render_page(
-        "index.html",
-        Wording(languages.pop() if len(languages) == 1 else "en"),
-        found=found,
-        links={
-            t.topic: f"{quote(folders[t.topic], '')}/{quote(t.language, '')}/timeline.html"
-            for t in ordered
+def _for_editing(edition: Edition, wording: Wording) -> str:
+    """JSON for an attribute. It has the whole edits file, so that saving loses no other topic's."""
+    timeline, edits = edition.timeline, edition.edits
+    data = {
+        "topic": timeline.topic,
+        "target": timeline.language,
+        "edits": [
+            {name: str(value) for name, value in asdict(edit).items() if value and name != "number"}
+            for edit in edits
+        ],
+        "unmatched": [
+            place
+            for place, edit in enumerate(edits)
+            if edition.is_rebuilt
+            and edit.is_for(timeline.topic, timeline.language)
+            and edit.label not in timeline.edits
+        ],
+        "words": {
+            key: wording.say(key)
+            for key in ("pin", "drop", "correct", "choose", "undo", "unmatched", "unsaved")
         },
-        topics=[list(group) for _, group in itertools.groupby(ordered, lambda t: t.topic)],
-        link=lambda t: f"{quote(folders[t.topic], '')}/{quote(t.language, '')}/timeline.html",
-    ).encode()
+    }
+    return html.escape(escaped_json(json.dumps(data, ensure_ascii=False)))
 
 
 def stories_page(found: StoryList) -> bytes:
@@ -84,7 +102,6 @@ def render_page(template: str, wording: Wording, **values: Any) -> str:
 @functools.cache
 def _templates() -> "jinja2.Environment":
     import jinja2
-    from markupsafe import Markup
 
     def read(name: str) -> str:
         return (resources.files(__package__) / "data" / name).read_text("utf-8")
@@ -98,10 +115,11 @@ def _templates() -> "jinja2.Environment":
         keep_trailing_newline=True,
         finalize=lambda value: one_line(value) if type(value) is str else value,
     )
-    style, script = read("page.css"), read("page.js")
+    style, script = read("page.css"), read("search.js") + read("filters.js") + read("editing.js")
     templates.filters["upper_first"] = lambda text: text[:1].upper() + text[1:]
     templates.globals.update(
         facts=facts,
+        own_name=own_name,
         story_languages=_story_languages,
         web_link=web_link,
         direction=direction,

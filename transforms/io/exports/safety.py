@@ -6,16 +6,17 @@ import json
 import re
 from urllib.parse import quote, urlsplit
 
-_CONTROLS = r"\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
-_CONTROL = re.compile(rf"[\x00-\x1f{_CONTROLS}]")
-_CONTROL_IN_JSON = re.compile(rf"[\u2028\u2029{_CONTROLS}]")
+from chronoglot.schemas.json_text import escaped_json
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _MARKDOWN_MARK = re.compile(r"[\\`*_\[\]#|~$^{}]|^[-+=]|(?<=\d)[.)](?= |$)")
 _FORMULA_MARKS = tuple("=+-@＝＋－＠")
 
 
 def one_line(text: str) -> str:
     """The text with no line breaks, terminal controls or overrides of writing direction."""
-    return " ".join(filter(None, (_CONTROL.sub("", word) for word in text.split())))
+    line = " ".join(text.split())
+    return line if line.isprintable() else " ".join(_CONTROL.sub("", line).split())
 
 
 def web_link(url: str) -> str:
@@ -38,7 +39,7 @@ def site_name(url: str) -> str:
 def json_bytes(value: object) -> bytes:
     """Readable JSON that is safe to print: all control characters are escaped."""
     text = json.dumps(value, ensure_ascii=False, indent=2, default=dt.date.isoformat)
-    return (_CONTROL_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + "\n").encode()
+    return (escaped_json(text) + "\n").encode()
 
 
 def markdown_text(text: str) -> str:

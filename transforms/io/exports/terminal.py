@@ -40,7 +40,7 @@ def print_timeline(timeline: Timeline, console: "Console") -> None:
         show(
             (entry.date.isoformat(), "bold cyan"),
             (facts.reasons(entry, wording), "dim"),
-            (wording.say("major") * entry.major, "bold"),
+            (" · ".join(facts.marks(entry, wording)), "bold"),
         )
         for sentence in entry.sentences:
             show((sentence.text, ""), indent=2)
@@ -50,7 +50,7 @@ def print_timeline(timeline: Timeline, console: "Console") -> None:
             sources = ", ".join(map(facts.source_name, facts.sources_of(sentence)))
             mark = wording.say("unreported") * facts.is_missed(sentence, entry, timeline)
             show(
-                (f"{facts.provenance(sentence, wording)} · {sources}", "dim"),
+                (f"{facts.provenance(sentence, wording)} · {sources}".rstrip(" ·"), "dim"),
                 (mark, "yellow"),
                 indent=4,
             )

@@ -22,7 +22,7 @@ _NOT_ARTICLES = re.compile(
 )
 _NOT_ARTICLE_FOLDERS = re.compile(r"\.|(references?|__MACOSX|_temporary)$")
 _OUTPUT_NAMES = re.compile(
-    r"skipped\.jsonl|timelines|sentences|graphs|index\.html|feed\.xml|site\.json|(stories|summaries)(\.\w+)?"
+    r"skipped\.jsonl|timelines|sentences|graphs|index\.html|feed\.xml|(stories|summaries)(\.\w+)?"
 )
 _ENDINGS_NAMED = 8
 _SHARD_NUMBER = re.compile(r"-\d{5}-of-\d{5}")

@@ -1,0 +1,186 @@
+"""An editor's edits, and an output folder from night to night."""
+
+import json
+import shutil
+
+import docx
+import feedparser
+import pyarrow.parquet as pq
+import pytest
+from support.article_files import json_lines, write
+from support.dam_story import chronoglot, run_report
+
+from chronoglot.schemas import InputError, read_timeline
+from chronoglot.transforms.io.edits_file import read_edits
+
+BROKE = "The dam above the town of Orlu broke on Monday and flooded the whole valley."
+BOATS = "Soldiers took two hundred residents of Orlu to a school by boat on Monday."
+RESIGNED = "The mayor of Orlu resigned on Monday over the flooding of the valley."
+INQUIRY = "A judge opened an inquiry into the Orlu dam and its builder on Monday."
+REPAIR = "Engineers began to rebuild the Orlu dam with a loan from the state on Monday."
+STRIKE = "Dockers in Brenn went on strike on Monday against the new cranes."
+
+
+def articles(topic, *days):
+    """The more often a day is listed, the higher it ranks."""
+    texts = {5: f"{BROKE}\n{BOATS}", 12: RESIGNED, 19: INQUIRY, 26: REPAIR}
+    return [
+        {
+            "id": f"{topic}-{day}-{days[:n].count(day)}",
+            "topic": topic,
+            "language": "en",
+            "date": f"2031-05-{day:02}",
+            "url": f"https://example.org/{day}",
+            "text": f"{STRIKE if topic == 'strike' else texts[day]}\n({days[:n].count(day)})",
+        }
+        for n, day in enumerate(days)
+    ]
+
+
+DAM = articles("dam", 5, 5, 5, 5, 12, 12, 12, 19, 19, 26)
+
+
+@pytest.fixture
+def build(tmp_path):
+    def run(rows, *flags, edits="", night=1):
+        words = ["timeline", write(tmp_path / "in.jsonl", json_lines(rows)), "--target=en"]
+        words += ["--dates=2", f"--today=2031-06-{night:02}", "--output", tmp_path / "out"]
+        words += ["--edits", write(tmp_path / "edits.toml", edits)] if edits else []
+        assert chronoglot(*words, *flags) == 0
+        return tmp_path / "out"
+
+    return run
+
+
+def told(output):
+    entries = read_timeline(output / "dam/en/timeline.json").entries
+    return {entry.date.day: [line.text for line in entry.sentences] for entry in entries}
+
+
+@pytest.mark.parametrize("method", ["fusion", "late-skip"])
+def test_pin_drop_and_correct(build, method):
+    edits = f"""
+        [[pin]]
+        date = 2031-04-01
+        text = "<b>Cracks</b> were found."
+        url = "https://example.org/cracks"
+        [[drop]]
+        date = 2031-05-05
+        [[drop]]
+        original = "Nobody wrote this."
+        [[correct]]
+        original = "{RESIGNED}"
+        text = "The mayor quit."
+        [[pin]]
+        date = 2031-05-26
+        topic = "elsewhere"
+    """
+    output = build(DAM, f"--method={method}", edits=edits)
+    own, next_best = read_timeline(output / "dam/en/timeline.json").entries
+    assert told(output) == {1: ["<b>Cracks</b> were found."], 12: ["The mayor quit."]}
+    assert (own.pinned, own.sentences[0].edited, next_best.pinned) == (True, "written", False)
+    assert (next_best.sentences[0].edited, next_best.sentences[0].original) == (
+        "corrected",
+        RESIGNED,
+    )
+    unmatched = run_report(output)["edits"]["unmatched"]
+    assert {(each["kind"], each["number"]) for each in unmatched} == {("drop", 2), ("pin", 2)}
+    assert "&lt;b&gt;Cracks" in (output / "dam/en/timeline.html").read_text()
+    report = [each.text for each in docx.Document(output / "dam/en/timeline.docx").paragraphs]
+    assert report[2:5] == [
+        *("April 1, 2031 · Pinned by an editor", "<b>Cracks</b> were found. [1]"),
+        "Written by an editor",
+    ]
+    assert report[-2] == "[2] example.org · May 12, 2031 · https://example.org/12"
+
+
+def test_edits_made_on_the_page_by_keyboard_come_back_in_the_next_build(build, show, tmp_path):
+    page = show(build(DAM, "--sentences=1") / "dam/en/timeline.html")
+
+    def press(place, name):
+        page.locator(place).get_by_role("button", name=name, exact=True).first.press("Enter")
+
+    press("#controls", "Edit")
+    press("#d2031-05-12 .when", "Drop")
+    press(".spare[data-date='2031-05-26']", "Pin")
+    page.locator("#d2031-05-05 summary").press("Enter")
+    press("#d2031-05-05 .more", "Use as first line")
+    press("#d2031-05-05 .more", "Correct")
+    page.keyboard.press("Control+a")
+    page.keyboard.type(mended := 'Boats "came" \\ <i>too</i>.')
+    page.reload()
+    assert page.locator("#edits li").count() == 4
+    assert page.get_by_text("Not saved yet").is_visible()
+    with page.expect_download() as saving:
+        press("#editor", "Save edits file")
+    output = build(DAM, "--sentences=1", edits=saving.value.path().read_text())
+    assert told(output) == {5: [mended], 26: [REPAIR]}
+    page.reload()
+    assert page.locator(".day .how").all_inner_texts()[0] == "Corrected by an editor"
+    press("#controls", "Edit")
+    assert page.locator("#edits li").count() == 4
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("[[pin]]\ntext = 'A.'", "pin 1: it needs date"),
+        ("[pin]\ndate = 2031-05-05", r"write each edit as \[\[pin"),
+        ("[[drop]]\nday = 2031-05-05", "drop 1: day is unknown"),
+        ("[[drop]]\ndate = '5 May'", "drop 1: .*date"),
+        ("[[drop]]\ntopic = 'a'", "it needs date, original or article_id"),
+        ("[[pin]]\ndate = 2031-05-05\ntext = 'A.'\nurl = 'javascript:x'", "http or https"),
+        ("[[pin]]\ndate = 2031-05-05\n[[drop]]\ndate = 2031-05-05", "pin 1 and drop 1 both"),
+        ("[[pin]\n", "not valid TOML.*line 1"),
+    ],
+)
+def test_a_bad_edit_is_refused_with_its_place(tmp_path, content, message):
+    with pytest.raises(InputError, match=f"edits.toml: .*{message}"):
+        read_edits(write(tmp_path / "edits.toml", content))
+
+
+def test_three_nights(build, show, tmp_path):
+    store = ("--store", tmp_path / "store")
+    output = build(DAM + articles("strike", 5), *store)
+    strike = (output / "strike/en/timeline.json").read_bytes()
+    shutil.copytree(tmp_path / "store", tmp_path / "before")
+
+    def marks():
+        page = show(output / "index.html")
+        return {
+            topic.locator("h2").inner_text(): topic.locator(".badge").all_inner_texts()
+            for topic in page.locator(".topic").all()
+        }
+
+    second = articles("dam", 5, 5, 5, 19, 19, 19) + articles("new\u202e", 5)
+    # The second is a retry after a kill that came before the store was told.
+    for own in (store, ("--store", tmp_path / "before")):
+        build(second, *own, night=2)
+        assert marks() == {
+            "Dam": ["New 1", "Changed 1", "Removed 1"],
+            "New": ["New timeline"],
+            "Strike": ["Not rebuilt"],
+        }
+    [gone] = json.loads((output / "dam/en/changes.json").read_bytes())["gone"]
+    assert (gone["date"], gone["reason"]) == ("2031-05-12", "withdrawn")
+    assert "\u202e" not in (output / "run.json").read_text()
+    assert set(pq.read_table(output / "timelines")["topic"].to_pylist()) == {
+        "dam",
+        "new\u202e",
+        "strike",
+    }
+    assert (output / "strike/en/timeline.json").read_bytes() == strike
+    assert show(output / "strike/en/timeline.html").get_by_text("Not rebuilt").is_visible()
+    page = show(output / "dam/en/timeline.html")
+    assert "Built: June 2, 2031" in (built := page.locator(".built").inner_text())
+    assert "Compared with: June 1, 2031" in built
+    page.get_by_role("link", name="Timelines").click()
+    assert page.title() == "Timelines"
+
+    build(second, *store, "--retire=strike", night=3)
+    assert marks() == {"Dam": [], "New": []}
+    assert not (output / "strike").exists()
+    feed = feedparser.parse((output / "feed.xml").read_bytes())
+    assert (feed.version, feed.bozo) == ("atom10", False)
+    assert [each.title for each in feed.entries] == ["Dam: May 19, 2031", "New: May 5, 2031"]
+    assert feed.entries[0].link == "dam/en/timeline.html#d2031-05-19"
