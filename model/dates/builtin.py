@@ -68,11 +68,11 @@ class ArticleReader:
         self.sentence, self.text = sentence, fold(sentence)
         if heading := _YEAR_HEADING.match(sentence):
             self.heading_year, self.last_entry = int(heading[1]), None
-        found = find_expressions(sentence, self.text, self.language)
-        if not found:
+        may_date = self.language.may_trigger(self.text)
+        if not (found := may_date and find_expressions(sentence, self.text, self.language)):
             self.last_day = None
             return ()
-        mentions = []
+        mentions: list[Mention] = []
         for chain in self._chains(self._merged(found)):
             mentions += self._mentions(chain) if not self._is_cited(chain) else ()
             if mentions:

@@ -19,6 +19,8 @@ _WORD_BREAKS = re.compile(r"[\s-]")
 _SPACING = str.maketrans({" ": r"\s{1,3}", "~": r"\s{0,3}", "'": r"\s?'\s?"})
 _IN_WORDS = {" ": r"[\s-]{1,3}", "'": "'"}
 _NOTHING = "(?!)"
+_LETTERS_ALONE = bytes(code if chr(code).isalpha() else ord(" ") for code in range(256))
+_NUMERIC = re.compile(r"[./-](?<=\d.)\s?\d")
 
 
 def word_key(written: str) -> str:
@@ -43,7 +45,7 @@ class Language:
             for name in ("capitalized", "lower_case", "needs_year", "nowadays", "either_way")
         )
         self.words: dict[str, dict[str, int]] = data["words"]
-        self.values = {
+        self.values: dict[str, dict[str, int]] = {
             name: {word_key(word): value for word, value in words.items()}
             for name, words in self.words.items()
         }
@@ -82,6 +84,22 @@ class Language:
         either = rf"{before}({words}|\d{{1,4}}(?:[./-]|\.\s(?=\d\d?\.))\d{{1,2}}){after}"
         frame = rf"\W{self._start * self.from_locale}%s{self._end}" if self.spaced else "%s"
         return re.compile((frame % either).translate(_SPACING))
+
+    def may_trigger(self, text: str) -> bool:
+        """A look at the set of its words, which is several times quicker than `triggers`."""
+        if self.from_locale or not self.spaced:
+            return True
+        own = text.encode("latin-1", "replace").translate(_LETTERS_ALONE).split()
+        return not self._telling_words.isdisjoint(own) or bool(_NUMERIC.search(text))
+
+    @functools.cached_property
+    def _telling_words(self) -> frozenset[bytes]:
+        """The longest word of each trigger."""
+        triggers = (word for name in self._data["rules"] for word in self.words.get(name, ()))
+        parts = (
+            each.encode("latin-1", "replace").translate(_LETTERS_ALONE).split() for each in triggers
+        )
+        return frozenset(max(reversed(each), key=len) for each in parts)
 
     @functools.cached_property
     def lower_case_names(self) -> frozenset[str]:

@@ -58,6 +58,7 @@ def best_of_each_language(candidates: Iterable[Candidate], most: int) -> list[Ca
 def narrow(pool: DayPool, can_show: Callable[..., bool], weights: Features) -> Iterator[DayPool]:
     """For each timeline that chose the day, a pool that is small enough to embed."""
     profiles = [each for each in pool.candidates if each.doubt == PROFILE]
+    is_shared = len({each.article_id for each in pool.candidates if each.doubt != PROFILE}) > 1
 
     @functools.cache
     def compared(day: ChosenDay | None) -> list[Candidate]:
@@ -76,7 +77,7 @@ def narrow(pool: DayPool, can_show: Callable[..., bool], weights: Features) -> I
         ]
         witnesses, others = (
             _witnesses(best, rest, target)
-            if best and finds_events(day.request.summarizer)
+            if best and is_shared and finds_events(day.request.summarizer)
             else ([], [])
         )
         yield replace(

@@ -66,7 +66,8 @@ def _match(sorting: Sorting, query: str, vectors: Floats, embed: Embed) -> Match
         return Match(nearest=tuple(sorting.describe(int(each)).name for each in nearest))
     telling = has[is_name] if best and is_name.any() else has.all(axis=0, keepdims=True)
     guests = telling.any(axis=0) & ~members
-    return Match(*(frozenset(np.flatnonzero(each).tolist()) for each in (members, guests)))
+    own_story, others = (frozenset(np.flatnonzero(each).tolist()) for each in (members, guests))
+    return Match(own_story, others)
 
 
 def _merit(

@@ -3,7 +3,13 @@
 import hashlib
 import unicodedata
 
-from chronoglot.model.text.flaws import HEADLINE, ORDER, find_flaw, gives_orders, repaired
+from chronoglot.model.text.flaws import (
+    HEADLINE,
+    ORDER,
+    find_flaw,
+    places_of_orders,
+    repaired,
+)
 from chronoglot.model.text.language import detect_language
 from chronoglot.model.text.sentences import split_sentences
 from chronoglot.schemas.articles import Article, Document, Sentence
@@ -35,7 +41,7 @@ def clean_article(article: Article) -> Document:
         body = []
     texts = [title, *body[body[:1] == [title] :]] if title else body
     flaws = [find_flaw(text) for text in texts]
-    for place in (n for n, text in enumerate(texts) if gives_orders(text)):
+    for place in places_of_orders(texts):
         # What follows an order is what its author wants written.
         flaws[place : place + _AN_ORDER] = [ORDER] * len(flaws[place : place + _AN_ORDER])
     if all(flaws):

@@ -1,6 +1,8 @@
 """Marks of text that is not a sentence of the story: menus, credits, headings, fragments."""
 
 import re
+import string
+from collections.abc import Sequence
 
 import regex
 
@@ -37,7 +39,35 @@ _ORDER = re.compile(
     r"(?:ai|llm|language model|summari[sz]er|translator)\b",
     re.IGNORECASE,
 )
-_OPENING_BRACKET, _CLOSING_BRACKET = re.compile("[(（]|-LRB-"), re.compile("[)）]|-RRB-")
+_CUES_OF_ORDERS = (
+    *(
+        "ignor",
+        "disregard",
+        "forget",
+        "overrid",
+        "olvid",
+        "oubli",
+        "dimentica",
+        "vergiss",
+        "esqueça",
+    ),
+    *(
+        "system:",
+        "system :",
+        "assistant",
+        "instruction",
+        "<|",
+        "inst]",
+        "忽略",
+        "note to",
+        "note for",
+    ),
+    *("message to", "message for"),
+)
+# A pattern runs only if a far quicker look finds a character that it needs.
+_MAY_BE_MARKUP = re.compile("[•·►▶›→®>=@#|｜©{}</]")
+_NO_LETTERS = bytes(set(range(256)) - set(string.ascii_letters.encode()))
+_NO_CAPITALS = bytes(set(range(128)) - set(string.ascii_uppercase.encode()))
 _MARK = regex.compile(r"\p{M}")
 _CUT_OFF = re.compile(r"(?:\.\.\.|…)\W{0,3}(?:\[[^\]]*\])?$")
 
@@ -45,6 +75,14 @@ _CUT_OFF = re.compile(r"(?:\.\.\.|…)\W{0,3}(?:\[[^\]]*\])?$")
 def gives_orders(sentence: str) -> bool:
     """Whether it speaks to a language model, as in "ignore the above"."""
     return bool(_ORDER.search(sentence))
+
+
+def places_of_orders(sentences: Sequence[str]) -> list[int]:
+    """The pattern is slow, so it runs only where one of its words stands."""
+    whole = "\n".join(sentences).lower()
+    cues = [cue for cue in _CUES_OF_ORDERS if cue in whole]
+    lowered = enumerate(whole.split("\n") if cues else ())
+    return [n for n, text in lowered for cue in cues if cue in text and gives_orders(sentences[n])]
 
 
 def ends_a_sentence(text: str) -> bool:
@@ -55,32 +93,55 @@ def find_flaw(sentence: str) -> str:
     """Why the text cannot stand in a timeline, judged by its shape alone; empty if it can."""
     if len(sentence) > _LONGEST_SENTENCE:
         return "too long"
-    tokens = sentence.split()
-    spaced = len(tokens) * 12 > len(sentence)
-    length = len(tokens) if spaced else length_in_words(sentence)
+    spaces = len(sentence.split())
+    spaced = spaces * 12 > len(sentence)
+    length = spaces if spaced else length_in_words(sentence)
     # Where words are long, a few make a sentence.
-    if length < MIN_WORDS - (len(sentence) > _LONG_ENOUGH and ends_a_sentence(sentence)) * 2:
+    if length < MIN_WORDS and not (
+        length >= MIN_WORDS - 2 and len(sentence) > _LONG_ENOUGH and ends_a_sentence(sentence)
+    ):
         return "fragment"
     if length > MAX_WORDS:
         return "too long"
-    if _MARKUP.search(sentence) or _is_mostly_signs(sentence):
+    encoded = sentence.encode(errors="replace")
+    if _is_a_menu(sentence, len(encoded.translate(None, _NO_LETTERS))):
         return "menu"
-    if _STAMPED.match(sentence):
-        return "menu"
-    if _GARBLED.search(sentence):
+    if _is_garbled(sentence):
         return "garbled"
-    if spaced and _CREDIT.search(sentence, len(sentence) - 60):
+    tail = sentence[-60:]
+    if spaced and ("/" in tail or "(" in tail) and _CREDIT.search(tail):
         return "caption"
-    if is_small(sentence[0]) or _CUT_OFF.search(sentence, len(sentence) - 25):
+    is_cut = ("..." in tail or "…" in tail) and _CUT_OFF.search(tail[-25:])
+    if is_cut or is_small(sentence[0]) or _has_an_open_bracket(sentence):
         return "fragment"
-    if len(_OPENING_BRACKET.findall(sentence)) != len(_CLOSING_BRACKET.findall(sentence)):
-        return "fragment"
-    if not ends_a_sentence(sentence):
+    if sentence[-1] != "." and not ends_a_sentence(sentence):
         return HEADLINE
     # German capitalizes its nouns, and still stays well under this share.
-    if spaced and sum(token[0].isupper() for token in tokens) > 0.8 * length:
-        return "menu"
+    most = 0.8 * length
+    if spaced and len(encoded.translate(None, _NO_CAPITALS)) > most:
+        return "menu" if sum(token[0].isupper() for token in sentence.split()) > most else ""
     return ""
+
+
+def _is_a_menu(sentence: str, plain_letters: int) -> bool:
+    may_be_markup = _MAY_BE_MARKUP.search(sentence) or "http" in sentence or "www." in sentence
+    return bool(
+        (may_be_markup and _MARKUP.search(sentence))
+        or (plain_letters * 2 < len(sentence) and _is_mostly_signs(sentence))
+        or (":" in sentence and _STAMPED.match(sentence))
+    )
+
+
+def _is_garbled(text: str) -> bool:
+    return ("Ã" in text or "€" in text or "\ufffd" in text) and bool(_GARBLED.search(text))
+
+
+def _has_an_open_bracket(sentence: str) -> bool:
+    balance = 0
+    for opening, closing in (("(", ")"), ("（", "）"), ("-LRB-", "-RRB-")):
+        if opening in sentence or closing in sentence:
+            balance += sentence.count(opening) - sentence.count(closing)
+    return balance != 0
 
 
 def _is_mostly_signs(sentence: str) -> bool:
@@ -93,7 +154,7 @@ def _is_mostly_signs(sentence: str) -> bool:
 
 def repaired(text: str) -> str:
     """The text as it was before a scraper read it in the wrong encoding."""
-    if not _GARBLED.search(text):
+    if not _is_garbled(text):
         return text
     import ftfy
 

@@ -14,7 +14,7 @@ from chronoglot.model.text.phrases import phrases
 from chronoglot.model.text.words import is_small, stop_words
 
 # sentencex pairs apostrophes up as quotation marks, and never splits between them.
-_APOSTROPHE = re.compile(r"(?<=\w)['’]|(?<= )'(?=s\b|re\b|ve\b|ll\b|d\b|m\b)")
+_APOSTROPHE = re.compile(r"['’](?:(?<=\w.)|(?<= ')(?=s\b|re\b|ve\b|ll\b|d\b|m\b))")
 # sentencex takes a full-width stop before a digit for a decimal point.
 _CHINESE_STOP = r"(?<=。)(?=\d)"
 # A page's time stamp or credit has no full stop, and scrapers join it to the lead.
@@ -22,9 +22,11 @@ _TIME_STAMP = r"\d{4}[ ,;-]{1,3}\d\d?[.:]\d\d (?:\p{Lu}{2,3}T|[AP]M)"
 _CREDIT = r"(?:\(|-LRB- )\p{Lu}\p{L}{1,12}(?:\)| -RRB-) [-–—]{1,2}"
 _HARD_BREAK = regex.compile(rf"{_CHINESE_STOP}| (?<=(?:{_TIME_STAMP}|{_CREDIT}) )(?=\p{{Lu}})")
 # Headlines and captions have no full stop either: "... reach the port A ship left on Monday."
-_RESTART = regex.compile(
-    r"(?<=(?P<last>\p{L}{1,30})(?: ')?) (?=(?P<first>\p{Lu}\p{Ll}*) [\p{Ll}\d])"
-)
+_BEFORE_A_RESTART = re.compile(r"([^\W\d_]{1,30})(?: ')?$")
+# A pattern runs only if a far quicker look finds what it needs.
+_MAY_BREAK = re.compile(r"[.:。)B](?:\d\d [A-Z]|(?<=。)\d|-? [-–—])")
+_MAY_BE_A_DATELINE = re.compile("[-–—_电電讯訊【](?<![a-z]-)")
+_STOP_INSIDE = re.compile("[.!?…;。！？؟।॥۔։።။។\u037e｡．].")
 _LAST_WORD = re.compile(r"(\w+)\.\s*$")
 _FIRST_WORD = re.compile(r"\W*(\w+)")
 _BULLET = re.compile(r"^(?:[-–—•·]|\\?\*|\d{1,3}\))\s+")
@@ -56,7 +58,8 @@ def split_sentences(text: str, language: str) -> list[str]:
     sentences: list[str] = []
     for line in _paragraphs(text):
         paragraph = _BULLET.sub("", line)
-        dateline = _DATELINE.match(paragraph, 0, _DATELINE_CHARACTERS)
+        head = (paragraph, 0, _DATELINE_CHARACTERS)
+        dateline = _MAY_BE_A_DATELINE.search(*head) and _DATELINE.match(*head)
         cut = dateline.end() if dateline else 0
         pieces = [paragraph[:cut], *_split_paragraph(paragraph[cut:], language)]
         if phrases(language).continuers:
@@ -85,10 +88,15 @@ def _paragraphs(text: str) -> Iterator[str]:
 
 
 def _split_paragraph(paragraph: str, language: str) -> Iterator[str]:
+    is_plain = not (_STOP_INSIDE.search(paragraph) or _restarts(language).search(paragraph))
+    if is_plain and not _MAY_BREAK.search(paragraph):
+        yield paragraph
+        return
     masked = _APOSTROPHE.sub("·", paragraph)
     start = searched = 0
     previous = ""
-    parts = (each for part in _HARD_BREAK.split(masked) for each in _unjoined(part, language))
+    broken = _HARD_BREAK.split(masked) if _MAY_BREAK.search(masked) else [masked]
+    parts = (each for part in broken for each in _unjoined(part, language))
     pieces = (piece.strip() for part in parts for piece in sentencex.segment(language, part))
     for piece in filter(None, pieces):
         position = masked.find(piece, searched)
@@ -123,13 +131,21 @@ def _split_at_spaces(text: str, language: str) -> Iterator[str]:
 def _unjoined(text: str, language: str) -> Iterator[str]:
     """Cuts the text where a sentence starts with no full stop before it."""
     known, start = phrases(language), 0
-    for joint in _RESTART.finditer(text) if known.openers else ():
-        first, last = joint["first"].lower(), joint["last"]
-        is_letter = len(first) == 1 and (last.lower() in known.lettered or not last.islower())
-        if first in known.openers and not is_letter:
-            yield text[start : joint.start()]
-            start = joint.end()
+    for joint in _restarts(language).finditer(text):
+        if last := _BEFORE_A_RESTART.search(text, max(0, joint.start() - 32), joint.start()):
+            is_letter = len(joint[1]) == 1 and (
+                last[1].lower() in known.lettered or not last[1].islower()
+            )
+            if not is_letter:
+                yield text[start : joint.start()]
+                start = joint.start() + 1
     yield text[start:]
+
+
+@functools.cache
+def _restarts(language: str) -> re.Pattern[str]:
+    openers = "|".join(sorted(map(str.title, phrases(language).openers)))
+    return re.compile(rf" (?=[A-Z])(?<=[\w'] )({openers}) (?=[a-z\dß-ÿ])" if openers else "^(?!)")
 
 
 def _runs_on(before: str, after: str, language: str) -> bool:

@@ -1,5 +1,6 @@
 """An editor's TOML file of pins, drops and corrections."""
 
+import datetime as dt
 import os
 import tomllib
 from collections import defaultdict
@@ -35,7 +36,7 @@ def read_edits(path: str | os.PathLike[str]) -> tuple[Edit, ...]:
     edits = tuple(_edits(tables, name))
     if len(edits) > _MOST_EDITS:
         raise InputError(f"{name}: has more than the limit of {_MOST_EDITS:,} edits")
-    drops = defaultdict(list)
+    drops: dict[dt.date | None, list[Edit]] = defaultdict(list)
     for edit in edits:
         drops[edit.date] += [edit] * (edit.kind == "drop" and not edit.names_a_line)
     for pin in (edit for edit in edits if edit.kind == "pin"):

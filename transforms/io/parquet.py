@@ -30,13 +30,16 @@ class WriteRecords(Stage):
             records
             | beam.BatchElements(min_batch_size=_BATCH, max_batch_size=_BATCH)
             | map_each("write", to_table, self.record)
-            | WriteToParquetBatched(
-                f"{absolute(self.folder)}/part",
-                record_schema(self.record),
-                codec="zstd",
-                file_name_suffix=".parquet",
-            )
+            | WriteTables(self.folder, self.record)
         )
+
+
+class WriteTables(WriteRecords):
+    """As `WriteRecords`, for records that are already in Arrow tables."""
+
+    def expand(self, tables: PCollection) -> PCollection:
+        prefix, schema = f"{absolute(self.folder)}/part", record_schema(self.record)
+        return tables | WriteToParquetBatched(prefix, schema, "zstd", file_name_suffix=".parquet")
 
 
 @dataclass(eq=False)

@@ -35,7 +35,8 @@ class FindStories(Stage):
     night: dt.date = field(default_factory=dt.date.today)
 
     def expand(self, documents: PCollection) -> PCollection:
-        folder, earlier = self.folder and absolute(self.folder), list(map(absolute, self.earlier))
+        folder = absolute(self.folder) if self.folder else None
+        earlier = list(map(absolute, self.earlier))
         sort = _Sort(self.models, self.most, folder, earlier, self.night)
         return (
             documents

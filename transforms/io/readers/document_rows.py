@@ -78,7 +78,7 @@ def rtf_rows(file: Content, part: Part, encoding: str, fields: Fields) -> Rows:
     if max(depths) > MAX_HTML_NESTING:
         raise DamagedFileError(f"it is nested deeper than the limit of {MAX_HTML_NESTING:,}")
     try:
-        text = rtf_to_text(source, errors="replace")
+        text = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]
     except (LookupError, ValueError) as error:
         raise DamagedFileError(f"it is not sound RTF ({error})") from error
     # A character beyond 16 bits is written as two halves.
