@@ -1,5 +1,6 @@
 """The package as users get it, apart from its checkout."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -62,7 +63,9 @@ def test_a_wheel_builds_a_timeline(source, tmp_path):
     assert DAM_BROKE in (tmp_path / "out/all/en/timeline.html").read_text("utf-8")
 
 
-def test_a_git_url_brings_the_sample(source, tmp_path):
+def test_a_git_url_brings_the_sample_and_builds_its_timeline(source, tmp_path):
     install(source, f"git+{source.as_uri()}", tmp_path / "site")
     installed_command(tmp_path / "site", "sample", "story")
-    assert len((tmp_path / "story/articles.jsonl").read_bytes().splitlines()) == 40
+    call = ["timeline", "story", "--target=en", "--translator=apertium", "--output=out"]
+    assert "Calvessa" in installed_command(tmp_path / "site", *call)
+    assert json.loads((tmp_path / "out/run.json").read_bytes())["counts"]["read"] == 40
