@@ -5,7 +5,7 @@ import functools
 import gc
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -37,7 +37,7 @@ from chronoglot.pipelines.evaluation.datasets import Task, load_dataset
 from chronoglot.pipelines.evaluation.grid import request_for
 from chronoglot.pipelines.runtime.models import choose_models
 from chronoglot.schemas.articles import Article, Document
-from chronoglot.schemas.candidates import Candidate, DayPool, DaySummary
+from chronoglot.schemas.candidates import Candidate, DayDraft, DayPool, DaySummary
 from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.schemas.scores import Scores
 from chronoglot.schemas.settings import TimelineRequest
@@ -105,10 +105,10 @@ class Trial:
     def own_days(self, weights: Weights) -> set[dt.date]:
         """What the method chooses when it is told no length and no window."""
         pools = self.pools(weights, TimelineRequest(target="en"))
-        return {draft.day.date for draft in compose(pools, _any_language, weights)}
+        return {draft.day.date for draft in _chosen(pools, weights)}
 
     def summaries(self, weights: Weights) -> list[DaySummary]:
-        drafts = compose(self.pools(weights), _any_language, weights)
+        drafts = _chosen(self.pools(weights), weights)
         return write_safest(drafts, Tools(self.renderer))
 
     def score(self, weights: Weights) -> Scores:
@@ -147,6 +147,10 @@ class Trial:
                 for each in contenders
             ],
         )
+
+
+def _chosen(pools: Iterable[DayPool], weights: Weights) -> list[DayDraft]:
+    return [each for each in compose(pools, _any_language, weights) if not each.day.spare]
 
 
 def _any_language(_: str, target: str = "") -> bool:

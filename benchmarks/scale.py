@@ -1,8 +1,9 @@
 """Time and memory of the timeline job as its input grows, or takes an awkward shape.
 
     python benchmarks/scale.py ML_CRISIS [--times 1 10 50] [--shapes 3] [--workers 3]
+        [--rejects 1000000]
 
-ML_CRISIS is the data set's folder. Each of the last two options takes the size to try it at.
+ML_CRISIS is the data set's folder. --shapes and --workers take the size to try them at.
 """
 
 import argparse
@@ -60,12 +61,21 @@ def workers(articles: list[Article], folder: Path) -> None:
         raise SystemExit("The timelines differ.")
 
 
+def rejects(number: int, articles: list[Article], folder: Path) -> None:
+    path = write_json_lines(folder / "rejects.jsonl", articles)
+    with path.open("a") as file:
+        file.writelines(f'{{"date": "someday", "text": "Report {n}."}}\n' for n in range(number))
+    cost = measure(path, folder / "rejects")
+    print(f"{cost.report['counts']['rejected']:,} rejected beside {cost}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ml_crisis", type=Path)
     parser.add_argument("--times", type=int, nargs="+", default=[])
     parser.add_argument("--shapes", type=int, metavar="TIMES")
     parser.add_argument("--workers", type=int, metavar="TIMES")
+    parser.add_argument("--rejects", type=int, metavar="RECORDS")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         for times in args.times:
@@ -73,6 +83,8 @@ def main() -> None:
         for trial, times in ((shapes, args.shapes), (workers, args.workers)):
             if times:
                 trial(list(copies(args.ml_crisis, times)), Path(name))
+        if args.rejects:
+            rejects(args.rejects, list(copies(args.ml_crisis, 1))[:100], Path(name))
 
 
 if __name__ == "__main__":

@@ -73,19 +73,29 @@ class Cost:
         )
 
 
-def measure(articles: Path, output: Path, *flags: object) -> Cost:
+def measure(articles: Path, output: Path, *flags: object, code: Path | None = None) -> Cost:
     flags = ("--target=en", "--translator=apertium", "--device=cpu", *flags)
-    return run_command(output, "timeline", articles, *flags)
+    return run_command(output, "timeline", articles, *flags, code=code)
 
 
-def run_command(output: Path, *words: object) -> Cost:
-    """Memory is the largest sum over all its processes."""
+def release(commit: str, folder: Path) -> Path:
+    """A folder from which Python imports Chronoglot as it was at `commit`."""
+    (package := folder / commit / "chronoglot").mkdir(parents=True)
+    archive = ["git", "archive", commit, "pipelines", "transforms", "model", "schemas"]
+    packed = subprocess.check_output(archive, cwd=Path(__file__).parents[1])
+    subprocess.run(["tar", "-x"], input=packed, cwd=package, check=True)
+    return package.parent
+
+
+def run_command(output: Path, *words: object, code: Path | None = None) -> Cost:
+    """Memory is the largest sum over all its processes. `code` is what `release` gave."""
+    environment = os.environ | ({"PYTHONPATH": str(code)} if code else {})
     command = [sys.executable, "-m", "chronoglot.pipelines", *words, "--output", output]
     start, before, peak = time.perf_counter(), _children_cpu(), 0
-    running = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+    running = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, env=environment)
     while running.poll() is None:
         peak = max(peak, _resident_bytes(running))
-        time.sleep(0.5)
+        time.sleep(0.1)
     if running.returncode:
         raise SystemExit(running.returncode)
     return Cost(time.perf_counter() - start, _children_cpu() - before, peak, output)

@@ -1,5 +1,6 @@
 """The layout of a store: folders of Parquet shards, one for each stage and recipe."""
 
+import datetime as dt
 import hashlib
 from dataclasses import dataclass
 
@@ -9,10 +10,13 @@ CACHE = "cache"
 RETIRED = ("listings", "sentences", "excerpts", "offers", "embeddings", "translations")
 """Where earlier releases kept their tables. Compaction still prunes them."""
 USE_LOG = "used"
+INDEX = "index"
+"""Has the same folders as `CACHE`, with the keys of each table in sorted runs."""
 LATEST = "latest"
 """Holds the last timeline of each topic and language, to tell what has changed."""
 KEY = "key"
 SHARD_NAME = r"[0-9a-f]{32}\.parquet"
+RUN_NAME = rf"\d+-{SHARD_NAME}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +36,11 @@ class StoreUse:
 
 def text_key(text: str) -> str:
     return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+
+
+def dated_key(text: str, day: dt.date | None) -> str:
+    """The keys of one day sort together, so a night's news is in one small part of an index."""
+    return f"{day.toordinal() if day else 0:06x}{text_key(text)}"
 
 
 def shard_name(content: bytes) -> str:

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.places import locate
 from chronoglot.schemas.timelines import Timeline
 
 TIMELINE_FORMAT = 1
@@ -47,10 +48,8 @@ def read_timeline(path: str | os.PathLike[str]) -> Timeline:
 
 
 def read_saved_text(name: str) -> str:
-    import fsspec
-
     try:
-        system, path = fsspec.url_to_fs(name)
+        system, path = locate(name)
         with system.open(path, "rt", compression="infer", encoding="utf-8-sig") as file:
             text: str = file.read(MAX_CHARACTERS + 1)
     except UnicodeDecodeError as error:

@@ -3,12 +3,11 @@
 import os
 import re
 
-import fsspec
-
 from chronoglot.model.runtime.hub import first_line
 from chronoglot.model.runtime.model_files import resolve_model
 from chronoglot.schemas.checkpoints import AROUND_A_BACKBONE, HUB, CheckpointRef, Manifest
 from chronoglot.schemas.errors import ChronoglotError, InputError
+from chronoglot.schemas.places import absolute, locate
 
 MANIFEST, WEIGHTS, VOCABULARY = "checkpoint.json", "model.safetensors", "vocabulary.model"
 DEFAULT_BACKBONE = "google/flan-t5-base"
@@ -27,14 +26,10 @@ def resolve_checkpoint(place: str | os.PathLike[str] | CheckpointRef) -> Checkpo
     return CheckpointRef(location, Manifest.from_json(manifest, f"{location}/{MANIFEST}"))
 
 
-def absolute(place: str) -> str:
-    return place.rstrip("/") if "://" in place else os.path.abspath(os.path.expanduser(place))
-
-
 def read_file(folder: str, name: str, most: int = -1) -> bytes:
     try:
         path = _download(folder, name) if folder.startswith(HUB) else f"{folder}/{name}"
-        system, path = fsspec.url_to_fs(path)
+        system, path = locate(path)
         with system.open(path, "rb") as file:
             return bytes(file.read(most))
     except (FileNotFoundError, NotADirectoryError) as error:
@@ -46,13 +41,13 @@ def read_file(folder: str, name: str, most: int = -1) -> bytes:
 
 
 def has_file(folder: str, name: str) -> bool:
-    system, path = fsspec.url_to_fs(f"{folder}/{name}")
+    system, path = locate(f"{folder}/{name}")
     return bool(system.exists(path))
 
 
 def write_file(folder: str, name: str, content: bytes) -> None:
     """Replaces the file in one move, so that a kill leaves the old one or the new one."""
-    system, path = fsspec.url_to_fs(f"{folder}/{name}")
+    system, path = locate(f"{folder}/{name}")
     try:
         system.makedirs(path.rpartition("/")[0], exist_ok=True)
         system.pipe_file(f"{path}.partial", content)

@@ -30,11 +30,12 @@ from chronoglot.schemas.articles import Document
 from chronoglot.schemas.cache_rows import text_key
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.models import TranslationPlan
+from chronoglot.schemas.places import absolute
 from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.schemas.scores import Result, dated_summaries
 from chronoglot.schemas.settings import Models, TimelineRequest
 from chronoglot.schemas.timelines import Timeline
-from chronoglot.transforms.io.files import absolute, read_table, write_table
+from chronoglot.transforms.io.files import read_table, write_table
 
 _log = logging.getLogger("chronoglot")
 

@@ -7,7 +7,7 @@ import itertools
 import json
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import apache_beam as beam
@@ -19,13 +19,13 @@ from chronoglot.pipelines.runtime.job import Job
 from chronoglot.pipelines.runtime.store import open_store
 from chronoglot.schemas.articles import Article, LeftOut
 from chronoglot.schemas.errors import ChronoglotError, InputError
+from chronoglot.schemas.places import absolute
 from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.schemas.runs import REJECTED_FILE, SKIPPED_FILE, CorpusStatistics
 from chronoglot.transforms.base import PCollection
 from chronoglot.transforms.ingest.cleaning import CleanArticles
 from chronoglot.transforms.ingest.reading import CreateArticles, ReadArticles
 from chronoglot.transforms.ingest.tagging import TagDates
-from chronoglot.transforms.io.files import absolute
 from chronoglot.transforms.io.readers.discovery import unknown_endings
 
 _log = logging.getLogger("chronoglot")
@@ -73,7 +73,7 @@ def take_in(job: Job, intake: Intake) -> Corpus:
             f"{job.output.path(SKIPPED_FILE)} names all {len(unknown):,}."
         )
     if intake.store and not job.runner.is_dry_run:
-        open_store(intake.store)
+        job.store = open_store(intake.store)
 
     def documents(pipeline: beam.Pipeline, left_out: ErrorHandler) -> PCollection:
         read = [pipeline | f"Input {n}" >> r.reporting_to(left_out) for n, r in enumerate(readers)]
@@ -124,11 +124,13 @@ def _review(job: Job, statistics: CorpusStatistics, max_rejected: float) -> None
 
 def _causes(job: Job) -> str:
     """The first few records left out. The whole list is saved where it replaces no result."""
-    listed = job.staged.read(REJECTED_FILE) + job.staged.read(SKIPPED_FILE)
-    if not listed:
+
+    def listed() -> Iterator[bytes]:
+        return itertools.chain(*map(job.staged.lines, (REJECTED_FILE, SKIPPED_FILE)))
+
+    if not (rows := list(map(json.loads, itertools.islice(listed(), _EXAMPLES)))):
         return ""
-    job.output.write(FAILED_RUN_REJECTS, listed)
-    rows = map(json.loads, listed.split(b"\n", _EXAMPLES)[:-1])
+    job.output.write_lines(FAILED_RUN_REJECTS, listed())
     places = ((", ".join(filter(None, (row["file"], row["position"]))), row) for row in rows)
     lines = [f"{place}: {row['reason']}" for place, row in places]
     lines.append(f"All of them are listed in {job.output.path(FAILED_RUN_REJECTS)}")

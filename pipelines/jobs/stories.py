@@ -22,6 +22,7 @@ from chronoglot.pipelines.runtime.locations import Folder
 from chronoglot.schemas.arrow import from_table
 from chronoglot.schemas.articles import DEFAULT_TOPIC, Article, Document
 from chronoglot.schemas.cache_rows import LATEST
+from chronoglot.schemas.places import absolute
 from chronoglot.schemas.runs import SKIPPED_FILE
 from chronoglot.schemas.settings import Models, TimelineRequest
 from chronoglot.schemas.stories import (
@@ -34,7 +35,7 @@ from chronoglot.schemas.stories import (
 )
 from chronoglot.transforms.base import PCollection
 from chronoglot.transforms.io.exports.pages import stories_page
-from chronoglot.transforms.io.files import absolute, read_table
+from chronoglot.transforms.io.files import read_table
 from chronoglot.transforms.io.stories import stories_from_json
 from chronoglot.transforms.stories.finding import FindStories
 from chronoglot.transforms.stories.queries import FocusOnQuery

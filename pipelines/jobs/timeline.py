@@ -2,6 +2,7 @@
 
 import datetime as dt
 import os
+import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -24,6 +25,7 @@ from chronoglot.pipelines.runtime.job import Job, start_job
 from chronoglot.pipelines.runtime.locations import Folder
 from chronoglot.schemas.cache_rows import LATEST
 from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.places import absolute
 from chronoglot.schemas.settings import FUSION, TimelineRequest
 from chronoglot.schemas.site import HISTORY_FILE, TIMELINE_FILE
 from chronoglot.schemas.stories import StoryList
@@ -31,7 +33,6 @@ from chronoglot.schemas.timeline_json import timeline_from_json
 from chronoglot.schemas.timelines import Timeline
 from chronoglot.transforms.io.edits_file import for_targets, read_edits
 from chronoglot.transforms.io.exports.facts import warned_lines
-from chronoglot.transforms.io.files import absolute
 from chronoglot.transforms.io.timelines import WriteTimeline
 
 
@@ -82,7 +83,9 @@ class TimelineJob:
             if job.runner.is_dry_run:
                 return {}
             names = [name for name in job.staged.files() if name.endswith(f"/{TIMELINE_FILE}")]
-            timelines = {os.path.dirname(n): timeline_from_json(job.staged.read(n)) for n in names}
+            timelines = {
+                posixpath.dirname(n): timeline_from_json(job.staged.read(n)) for n in names
+            }
             self._review(job, timelines)
             report_kept(job, site, timelines)
             report_edits(job, own, timelines)

@@ -12,7 +12,7 @@ from typing import Any
 import filelock
 import torch
 
-from chronoglot.model.cgs.checkpoint_files import absolute, resolve_checkpoint, write_file
+from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint, write_file
 from chronoglot.model.cgs.precision import default_precision
 from chronoglot.model.cgs.preparation import hold_out
 from chronoglot.model.cgs.start import Corpus, Update
@@ -35,6 +35,7 @@ from chronoglot.schemas.checkpoints import (
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.languages import normalize_language
 from chronoglot.schemas.models import ModelRef
+from chronoglot.schemas.places import absolute
 from chronoglot.schemas.runs import REJECTED_FILE, left_out_lines
 from chronoglot.schemas.summaries import Pair
 from chronoglot.transforms.io.pairs import read_aligned, read_pairs

@@ -41,10 +41,13 @@ class Replacement:
         if self.output.is_local:
             for name in new:
                 with self.output.trying("write", name):
-                    os.makedirs(os.path.dirname(self.output.path(name)), exist_ok=True)
                     _flush(self._path(f"{NEW}/{name}"))
             _flush(self._path(f"{NEW}.json"))
         self._put(f"{self.run}/{NEW}.json", self.journal)
+        # After the journal, so that undoing it also removes these folders.
+        for name in new if self.output.is_local else ():
+            with self.output.trying("write", name):
+                os.makedirs(os.path.dirname(self.output.path(name)), exist_ok=True)
 
     def commit(self) -> None:
         names = self.pending()
@@ -88,8 +91,8 @@ class Replacement:
         self.output.each(put, names[side][:-1])
         self.output.each(self.output.remove, sorted({*names[OLD], *names[NEW]} - {*names[side]}))
         self.output.each(put, names[side][-1:])
-        self.output.remove(self.journal)
         self.output.prune({*names[OLD], *names[NEW]} - {*names[side]})
+        self.output.remove(self.journal)
 
     def _keep_old(self, name: str) -> None:
         source, kept = self.output.path(name), self._path(f"{OLD}/{name}")

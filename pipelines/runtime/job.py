@@ -18,10 +18,11 @@ from chronoglot.pipelines.runtime.locations import Folder
 from chronoglot.pipelines.runtime.publishing import Publication
 from chronoglot.pipelines.runtime.runners import Runner
 from chronoglot.pipelines.runtime.store import keep_latest
+from chronoglot.pipelines.runtime.store_index import merge_indexes
+from chronoglot.schemas.places import absolute
 from chronoglot.schemas.runs import RUN_FORMAT
 from chronoglot.schemas.site import Stamp
 from chronoglot.transforms.counters import live_counts
-from chronoglot.transforms.io.files import absolute
 
 _log = logging.getLogger("chronoglot")
 
@@ -53,6 +54,7 @@ class Job:
             "counts": {},
             "warnings": [],
         }
+        self.store: Folder | None = None
         self.for_the_store: list[tuple[Folder, dict[str, bytes]]] = []
         self._seconds: Counter[str] = Counter()
         self._start = time.perf_counter()
@@ -67,6 +69,8 @@ class Job:
         """Run the pipeline that `build` fills, while the user is told what it is `doing`."""
         with self.step(step, doing):
             self.counters += self.runner.run(step, build, parallel)
+            if self.store:
+                merge_indexes(self.store)
 
     @contextlib.contextmanager
     def step(self, name: str, doing: str) -> Iterator[None]:

@@ -4,7 +4,6 @@ import concurrent.futures
 import contextlib
 import datetime as dt
 import os
-import posixpath
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -16,7 +15,8 @@ import fsspec
 from fsspec import AbstractFileSystem
 
 from chronoglot.schemas.errors import ChronoglotError, InputError
-from chronoglot.transforms.io.files import absolute, media_type, reason, write_local
+from chronoglot.schemas.places import absolute, with_slashes
+from chronoglot.transforms.io.files import media_type, reason, write_local
 
 Result = TypeVar("Result")
 
@@ -123,11 +123,11 @@ class Folder:
         root = self.fs._strip_protocol(self.url)
         if self.is_local:
             # Unlike fsspec's walk, this one bears files that vanish meanwhile.
-            paths = [f"{folder}/{name}" for folder, _, names in os.walk(root) for name in names]
+            paths = [with_slashes(f"{top}/{n}") for top, _, names in os.walk(root) for n in names]
         else:
             with self.trying("list", ""):
                 paths = self.fs.find(root)
-        return sorted(posixpath.relpath(path, root) for path in paths if path != root)
+        return sorted(path.removeprefix(root).lstrip("/") for path in paths if path != root)
 
     def each(self, action: Callable[[str], Result], names: Iterable[str]) -> list[Result]:
         """In a bucket, all names are tried, several at once, before an error is raised."""

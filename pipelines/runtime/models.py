@@ -20,8 +20,8 @@ from chronoglot.schemas.checkpoints import CheckpointRef
 from chronoglot.schemas.errors import ChronoglotError, InputError
 from chronoglot.schemas.languages import normalize_language
 from chronoglot.schemas.models import ModelRef, TranslationPlan
+from chronoglot.schemas.places import absolute
 from chronoglot.schemas.settings import GENERATIVE, LLM, Models
-from chronoglot.transforms.io.files import absolute
 
 _log = logging.getLogger("chronoglot")
 

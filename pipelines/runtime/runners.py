@@ -6,6 +6,7 @@ import gc
 import logging
 import os
 import re
+import shutil
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +18,7 @@ from apache_beam.runners.runner import PipelineResult
 
 from chronoglot.model.runtime.emulator import use_storage_emulator
 from chronoglot.schemas.errors import ChronoglotError, InputError
-from chronoglot.transforms.beam_internals import share_job_server
+from chronoglot.transforms.beam_internals import python_runner, share_job_server
 from chronoglot.transforms.counters import NAMESPACE
 from chronoglot.transforms.io import files
 
@@ -86,16 +87,14 @@ class Runner:
         if self._is_dataflow and not _SHIPS_CODE & given.keys():
             _log.warning("Workers need Chronoglot: give --sdk_container_image or --setup_file.")
         if not self.is_local:
-            self._pipeline("check")
-            if unknown := self._unknown_flags():
+            with self._pipeline("check"):
+                unknown = self._unknown_flags()
+            if unknown:
                 _log.warning("Beam's Python SDK does not know %s.", " ".join(unknown))
 
     def options(self, step: str, parallel: bool = False) -> PipelineOptions:
         """`parallel` says that the work repays the seconds that workers take to start."""
         given, flags = self._given(), self._passed_on()
-        if self.is_local and "prism_location" not in given:
-            # With no Prism to find, Beam takes its Python runner instead of downloading one.
-            flags.append(f"--prism_location={os.devnull}/prism")
         workers = min(_cores(), _MOST_LOCAL_WORKERS)
         if self.is_local and parallel and workers > 1 and "direct_num_workers" not in given:
             flags += [f"--direct_num_workers={workers}", "--direct_running_mode=multi_processing"]
@@ -111,8 +110,11 @@ class Runner:
         self, step: str, build: Callable[[beam.Pipeline], object], parallel: bool = False
     ) -> Counter[str]:
         """Run the pipeline that `build` fills, and give its counters."""
-        pipeline = self._pipeline(step, parallel)
-        build(pipeline)
+        with self._pipeline(step, parallel) as pipeline:
+            build(pipeline)
+            return self._counters_of(pipeline)
+
+    def _counters_of(self, pipeline: beam.Pipeline) -> Counter[str]:
         share_job_server(pipeline.runner, self._job_servers)
         try:
             if self.is_dry_run:
@@ -139,11 +141,20 @@ class Runner:
     def _is_dataflow(self) -> bool:
         return "dataflow" in self.name
 
-    def _pipeline(self, step: str, parallel: bool = False) -> beam.Pipeline:
+    @contextlib.contextmanager
+    def _pipeline(self, step: str, parallel: bool = False) -> Iterator[beam.Pipeline]:
+        options = self.options(step, parallel)
+        # DirectRunner would first download Prism, or try to and leave its folders behind.
+        in_python = self.is_local and "prism_location" not in self._given()
         try:
-            return beam.Pipeline(options=self.options(step, parallel))
+            pipeline = beam.Pipeline(python_runner(options) if in_python else None, options)
         except (ValueError, ImportError) as error:
             raise InputError(" ".join(str(error).split())) from error
+        try:
+            yield pipeline
+        finally:
+            # Beam removes it only once the pipeline has run.
+            shutil.rmtree(pipeline.local_tempdir, ignore_errors=True)
 
     def _given(self) -> dict[str, str]:
         last = {_name(flag): flag.partition("=")[2] for flag in _joined(self.flags)}

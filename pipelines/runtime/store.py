@@ -13,9 +13,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from chronoglot.pipelines.runtime.locations import Folder
+from chronoglot.pipelines.runtime.store_index import index_runs, replace_runs
 from chronoglot.schemas.arrow import to_table
 from chronoglot.schemas.cache_rows import (
     CACHE,
+    INDEX,
     KEY,
     RETIRED,
     SHARD_NAME,
@@ -26,7 +28,9 @@ from chronoglot.schemas.cache_rows import (
     shard_name,
 )
 from chronoglot.schemas.errors import ChronoglotError, InputError
-from chronoglot.transforms.io.files import UNFINISHED, absolute, parquet_bytes
+from chronoglot.schemas.places import absolute
+from chronoglot.transforms.cache.key_index import entries
+from chronoglot.transforms.io.files import UNFINISHED, parquet_bytes
 
 _log = logging.getLogger("chronoglot")
 
@@ -82,6 +86,8 @@ def compact_store(path: str, keep_days: int | None = None) -> Compaction:
     """
     store, summary = open_store(path, create=False), Compaction()
     oldest = dt.date.today().toordinal() - keep_days if keep_days is not None else 0
+    # Listed first: a shard is written before its run, so each of these has its shard listed below.
+    runs = index_runs(store)
     tables: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
     for match in filter(None, map(_SHARD.fullmatch, store.files())):
         if match["unfinished"]:
@@ -89,7 +95,9 @@ def compact_store(path: str, keep_days: int | None = None) -> Compaction:
         else:
             tables[match["table"]][bool(match["log"])].append(match["name"])
     for name, (shards, logs) in tables.items():
-        _compact_table(store / name, shards, logs, oldest, summary)
+        table = name.removeprefix(f"{CACHE}/")
+        index = (store / INDEX / table, runs.get(table, [])) if table != name else None
+        _compact_table(store / name, shards, logs, index, oldest, summary)
     return summary
 
 
@@ -100,7 +108,12 @@ def _remove_if_abandoned(store: Folder, name: str) -> None:
 
 
 def _compact_table(
-    folder: Folder, shards: list[str], logs: list[str], oldest: int, summary: Compaction
+    folder: Folder,
+    shards: list[str],
+    logs: list[str],
+    index: tuple[Folder, list[str]] | None,
+    oldest: int,
+    summary: Compaction,
 ) -> None:
     log_folder, today = folder / USE_LOG, dt.date.today().toordinal()
     last_use: dict[str, int] = {}
@@ -108,7 +121,7 @@ def _compact_table(
         for key, day in zip(log[KEY].to_pylist(), log["day"].to_pylist(), strict=True):
             last_use[key] = max(day, last_use.get(key, 0))
     kept: dict[str, int] = {}
-    staying: set[str] = set()
+    staying: dict[str, list[str]] = {}
 
     def rows_to_merge() -> Iterator[pa.Table]:
         for name, table in _tables(folder, shards):
@@ -121,15 +134,17 @@ def _compact_table(
                     rows.append(row)
             summary.rows_dropped += table.num_rows - len(rows)
             if len(rows) == table.num_rows and table.nbytes >= _SHARD_BYTES / 2:
-                staying.add(name)
+                staying[name] = table[KEY].to_pylist()
             elif rows:
                 yield table.take(rows)
 
     for merged in _merged(rows_to_merge()):
-        staying.add(_write_shard(folder, merged))
+        staying[_write_shard(folder, merged)] = merged[KEY].to_pylist()
+    if index:
+        replace_runs(*index, [entries(keys, name) for name, keys in staying.items()])
     uses = [StoreUse(*use) for use in sorted(kept.items())]
     new_log = _write_shard(log_folder, to_table(uses, StoreUse)) if uses else ""
-    folder.each(folder.remove, set(shards) - staying)
+    folder.each(folder.remove, set(shards) - set(staying))
     log_folder.each(log_folder.remove, set(logs) - {new_log})
     summary.shards_before += len(shards)
     summary.shards_after += len(staying)

@@ -25,7 +25,7 @@ def test_the_example_file_is_a_whole_night(tmp_path):
     with (tmp_path / "nightly.toml").open("a") as file:
         file.write('[topics.chess]\nquery = "chess tournament"\n')
     done = chronoglot("timeline", "--config", tmp_path / "nightly.toml", *flags)
-    assert "No article belongs to the topic chess" in done.stderr
+    assert 'chess has no timeline. No story is about "chess tournament"' in done.stderr
     built = {
         each["folder"]: each["entries"] for each in report(tmp_path / "timelines")["timelines"]
     }

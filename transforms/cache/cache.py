@@ -4,13 +4,11 @@ A store only ever saves time. Its shards are immutable and keyed by content, so 
 missing, doubled, damaged or from a killed run cannot change a result.
 """
 
-import contextlib
 import datetime as dt
 import functools
 import json
 import os
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -24,6 +22,7 @@ from apache_beam.io.filesystems import FileSystems
 from chronoglot.schemas.arrow import from_table, record_schema, to_table
 from chronoglot.schemas.cache_rows import (
     CACHE,
+    INDEX,
     KEY,
     SHARD_NAME,
     USE_LOG,
@@ -32,13 +31,12 @@ from chronoglot.schemas.cache_rows import (
     shard_name,
     text_key,
 )
+from chronoglot.schemas.places import absolute
+from chronoglot.transforms.cache.key_index import KeyIndex
 from chronoglot.transforms.counters import count, timed
 from chronoglot.transforms.io.files import (
-    absolute,
     open_raw,
     parquet_bytes,
-    parquet_files,
-    read_table,
     write_bytes,
 )
 
@@ -48,11 +46,12 @@ Value = TypeVar("Value")
 
 @dataclass(frozen=True)
 class Cache:
-    """One stage's results, of type `kind`. With no `folder`, everything is computed."""
+    """One stage's results, of type `kind`. With no `store`, everything is computed."""
 
     stage: str
     kind: Any
-    folder: str | None
+    store: str | None
+    table: str
     keeps_empty: bool = True
 
     @classmethod
@@ -60,48 +59,57 @@ class Cache:
         cls, store: str | os.PathLike[str] | None, stage: str, kind: Any, *recipe: object
     ) -> "Cache":
         """`recipe` is all else that results depend on: models, revisions and settings."""
-        table = text_key(json.dumps(recipe, default=repr))[:16]
-        return cls(stage, kind, f"{absolute(store)}/{CACHE}/{stage}/{table}" if store else None)
+        table = f"{stage}/{text_key(json.dumps(recipe, default=repr))[:16]}"
+        return cls(stage, kind, absolute(store) if store else None, table)
 
     def get(
         self,
         items: Sequence[Item],
         compute: Callable[[list[Item]], Sequence[Value]],
-        content: Callable[[Item], str] = repr,
+        key: Callable[[Item], str] = lambda item: text_key(repr(item)),
     ) -> list[Value]:
         """A value for each item. Those that the store lacks are computed in one call, and kept."""
-        if not self.folder or not items:
+        if not self.store or not items:
             return list(compute(list(items))) if items else []
-        keys = [text_key(content(item)) for item in items]
+        keys = list(map(key, items))
         with timed("store"):
             values = dict(self._find(keys))
             days = [dt.date.today().toordinal()] * len(keys)
-            _append(f"{self.folder}/{USE_LOG}", pa.table([keys, days], record_schema(StoreUse)))
-        count(self.stage, reused=sum(key in values for key in keys))
+            _append(f"{self._folder}/{USE_LOG}", pa.table([keys, days], record_schema(StoreUse)))
+        count(self.stage, reused=sum(map(values.__contains__, keys)))
         if missing := {k: item for k, item in zip(keys, items, strict=True) if k not in values}:
             new = dict(zip(missing, compute(list(missing.values())), strict=True))
-            self._keep({key: value for key, value in new.items() if value or self.keeps_empty})
+            self._keep({k: value for k, value in new.items() if value or self.keeps_empty})
             values |= new
-        return [values[key] for key in keys]
+        return [values[k] for k in keys]
 
     def _keep(self, values: Mapping[str, object]) -> None:
         if rows := [CacheRow(key, msgspec.msgpack.encode(value)) for key, value in values.items()]:
             with timed("store"):
-                shard = _append(str(self.folder), to_table(rows, CacheRow))
-            self._shard_of.update(dict.fromkeys(values, shard))
+                shard = _append(self._folder, to_table(rows, CacheRow))
+                self._index.add(list(values), shard)
+            self._added.update(dict.fromkeys(values, shard))
+
+    @property
+    def _folder(self) -> str:
+        return f"{self.store}/{CACHE}/{self.table}"
 
     @functools.cached_property
-    def _shard_of(self) -> dict[str, str]:
-        paths = parquet_files(str(self.folder))
-        shards = [path for path in paths if re.fullmatch(SHARD_NAME, os.path.basename(path))]
-        return {key: shard for shard in shards for key in _keys(shard)}
+    def _index(self) -> KeyIndex:
+        return KeyIndex(f"{self.store}/{INDEX}/{self.table}")
+
+    @functools.cached_property
+    def _added(self) -> dict[str, str]:
+        """The shard of each key that this worker has added since it opened the index."""
+        return {}
 
     def _find(self, keys: Sequence[str]) -> Iterator[tuple[str, Any]]:
-        wanted, decode = defaultdict(list), msgspec.msgpack.Decoder(self.kind).decode
-        for key in filter(self._shard_of.__contains__, keys):
-            wanted[self._shard_of[key]].append(key)
-        for shard, some in wanted.items():
-            if table := _intact(shard):
+        wanted, decode = self._index.shards_of(keys), msgspec.msgpack.Decoder(self.kind).decode
+        for key in filter(self._added.__contains__, keys):
+            wanted.setdefault(self._added[key], []).append(key)
+        for name, some in wanted.items():
+            shard = f"{self._folder}/{name}"
+            if re.fullmatch(SHARD_NAME, name) and (table := _intact(shard)):
                 rows = from_table(
                     table.filter(pc.is_in(table[KEY], pa.array(some))), CacheRow, shard
                 )
@@ -110,16 +118,8 @@ class Cache:
 
 def _append(folder: str, rows: pa.Table) -> str:
     content = parquet_bytes(rows)
-    write_bytes(shard := f"{folder}/{shard_name(content)}", content)
-    return shard
-
-
-def _keys(shard: str) -> list[str]:
-    """Unchecked, to spare reading the values: a wrong key only fails to be found."""
-    with contextlib.suppress(Exception):
-        return list(read_table(shard, [KEY])[KEY].to_pylist())
-    table = _intact(shard)
-    return [] if table is None else table[KEY].to_pylist()
+    write_bytes(f"{folder}/{(name := shard_name(content))}", content)
+    return name
 
 
 def _intact(shard: str) -> pa.Table | None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from chronoglot.model.embedding.embedder import load_embedder
 from chronoglot.model.embedding.vectors import Embed
 from chronoglot.model.runtime.revisions import revisions
+from chronoglot.schemas.cache_rows import text_key
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.settings import Models
 from chronoglot.transforms.cache.cache import Cache
@@ -28,4 +29,4 @@ def load_embed(models: Models) -> Embed:
     cache = Cache.of(
         models.store, "embed", bytes, model, models.device, revisions("model.embedding")
     )
-    return lambda texts: cache.get(texts, embed, str)
+    return lambda texts: cache.get(texts, embed, text_key)

@@ -12,6 +12,7 @@ from chronoglot.model.runtime.revisions import revisions
 from chronoglot.model.text.documents import clean_article, content_digest, fingerprint
 from chronoglot.model.text.duplicates import Copy, first_copy
 from chronoglot.schemas.articles import Article, Document
+from chronoglot.schemas.cache_rows import dated_key
 from chronoglot.transforms.base import PCollection, Stage, split_off
 from chronoglot.transforms.cache.cache import Cache
 from chronoglot.transforms.counters import flat_map, map_all
@@ -68,11 +69,13 @@ def _pack_and_list(articles: list[Article]) -> Iterator[Packed | tuple[str, obje
 
 
 def _clean_batch(articles: list[Article], cache: Cache) -> Iterator[Document]:
-    cleaned = cache.get(
-        articles, functools.partial(map_all, "split", clean_article), content_digest
-    )
+    cleaned = cache.get(articles, functools.partial(map_all, "split", clean_article), _key)
     for article, document in zip(articles, cleaned, strict=True):
         name = article.id or fingerprint(article)
         outlet = article.outlet or site_name(article.url)
         place = {field: getattr(article, field) for field in ("topic", "url", "file", "position")}
         yield replace(document, id=name, outlet=outlet, **place)
+
+
+def _key(article: Article) -> str:
+    return dated_key(content_digest(article), article.date)

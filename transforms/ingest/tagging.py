@@ -9,6 +9,7 @@ import apache_beam as beam
 from chronoglot.model.dates import check_tagger, tagger_revision
 from chronoglot.model.dates.tagging import Mentions, find_mentions, with_mentions
 from chronoglot.schemas.articles import Document
+from chronoglot.schemas.cache_rows import dated_key
 from chronoglot.transforms.base import PCollection, Stage, in_batches
 from chronoglot.transforms.cache.cache import Cache
 from chronoglot.transforms.counters import map_all
@@ -30,10 +31,10 @@ class TagDates(Stage):
 
 
 def _tag_batch(documents: list[Document], tagger: str, cache: Cache) -> Iterator[Document]:
-    found = cache.get(documents, lambda new: map_all("tag", find_mentions, new, tagger), _content)
+    found = cache.get(documents, lambda new: map_all("tag", find_mentions, new, tagger), _key)
     return map(with_mentions, documents, found)
 
 
-def _content(document: Document) -> str:
+def _key(document: Document) -> str:
     texts = (sentence.text for sentence in document.sentences)
-    return "\0".join([document.language, str(document.published), *texts])
+    return dated_key("\0".join([document.language, *texts]), document.published)

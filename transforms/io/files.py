@@ -21,14 +21,6 @@ UNFINISHED = ".unfinished"
 connect_to_emulator()
 
 
-def absolute(path: str | os.PathLike[str]) -> str:
-    """A worker would resolve a relative path against its own folder."""
-    scheme, is_url, rest = os.fspath(path).removeprefix("file://").partition("://")
-    if is_url:
-        return f"{scheme}://{rest.rstrip('/')}"
-    return os.path.abspath(os.path.expanduser(scheme))
-
-
 def open_raw(path: str) -> BinaryIO:
     return FileSystems.open(path, compression_type=CompressionTypes.UNCOMPRESSED)
 
@@ -94,5 +86,5 @@ def parquet_files(folder: str) -> list[str]:
     # Beam reads [, ? and * in a pattern as wildcards, and has no way to quote them.
     if "://" not in folder:
         names = os.listdir(folder) if os.path.isdir(folder) else []
-        return sorted(os.path.join(folder, name) for name in names if name.endswith(".parquet"))
+        return sorted(f"{folder}/{name}" for name in names if name.endswith(".parquet"))
     return sorted(each.path for each in FileSystems.match([f"{folder}/*.parquet"])[0].metadata_list)

@@ -11,9 +11,10 @@ from apache_beam.io import WriteToParquetBatched
 
 from chronoglot.schemas.arrow import from_table, record_schema, to_table
 from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.places import absolute
 from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.counters import flat_map, map_each
-from chronoglot.transforms.io.files import absolute, open_raw, parquet_files, read_table
+from chronoglot.transforms.io.files import open_raw, parquet_files, read_table
 
 _BATCH = 500
 

@@ -13,6 +13,7 @@ from apache_beam.io.filesystems import FileSystems
 from apache_beam.transforms import combiners
 
 from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.places import absolute
 from chronoglot.schemas.site import HISTORY_FILE, PAGE_FILE, TIMELINE_FILE, History, Site, Stamp
 from chronoglot.schemas.timeline_json import timeline_from_json
 from chronoglot.schemas.timelines import Timeline
@@ -24,7 +25,7 @@ from chronoglot.transforms.io.exports.folders import topic_folders
 from chronoglot.transforms.io.exports.front import Card, front_files
 from chronoglot.transforms.io.exports.pages import timeline_page
 from chronoglot.transforms.io.exports.table import timelines_table
-from chronoglot.transforms.io.files import absolute, open_raw, write_bytes, write_table
+from chronoglot.transforms.io.files import open_raw, write_bytes, write_table
 
 _log = logging.getLogger("chronoglot")
 

@@ -10,11 +10,11 @@ import apache_beam as beam
 from chronoglot.model.stories.continuity import continued
 from chronoglot.model.stories.sorting import Sorting
 from chronoglot.schemas.articles import DEFAULT_TOPIC
+from chronoglot.schemas.places import absolute
 from chronoglot.schemas.settings import Models
 from chronoglot.schemas.stories import Member, Sketch, StoryList
 from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.cache.embeddings import load_embed
-from chronoglot.transforms.io.files import absolute
 from chronoglot.transforms.io.stories import read_last_stories, write_stories
 from chronoglot.transforms.stories.piles import DecideByTopic
 

@@ -10,6 +10,7 @@ from chronoglot.model.events.excerpts import discount_repeats
 from chronoglot.model.runtime.revisions import revisions
 from chronoglot.model.stories.sketches import sketch
 from chronoglot.schemas.articles import Document
+from chronoglot.schemas.cache_rows import dated_key
 from chronoglot.schemas.settings import Models
 from chronoglot.schemas.stories import Sketch
 from chronoglot.transforms.base import PCollection, Stage, in_batches, split_off
@@ -56,13 +57,14 @@ def _pack_and_sketch(
 ) -> Iterator[Packed | tuple[str, object]]:
     yield (batch := Packed.of(documents))
     heads = [discount_repeats(_head(each), copies) for each in documents]
-    sketches = cache.get(heads, lambda new: list(map(sketch, new)), _content)
+    sketches = cache.get(heads, lambda new: list(map(sketch, new)), _key)
     for place, (document, sketched) in enumerate(zip(documents, sketches, strict=True)):
         yield document.topic, (sketched, observe(document), batch.name, place)
 
 
-def _content(document: Document) -> str:
-    return repr((document.id, document.digest, [(s.text, s.flaw) for s in document.sentences]))
+def _key(document: Document) -> str:
+    sentences = [(each.text, each.flaw) for each in document.sentences]
+    return dated_key(repr((document.id, document.digest, sentences)), document.published)
 
 
 def _decide(

@@ -16,6 +16,7 @@ from chronoglot.model.events.shortlist import (
 from chronoglot.model.events.weights import Features, shipped_weights
 from chronoglot.model.runtime.revisions import revisions
 from chronoglot.schemas.articles import Document
+from chronoglot.schemas.cache_rows import dated_key
 from chronoglot.schemas.candidates import Candidate
 from chronoglot.schemas.settings import Models
 from chronoglot.transforms.base import PCollection, Stage, in_batches
@@ -56,12 +57,12 @@ def gather_candidates(
     def find(document: Document) -> Dated:
         # The choice of days moves from night to night, so a store gets those of every day.
         def wanted(day: dt.date) -> bool:
-            return bool(cache.folder) or (document.topic, day.toordinal()) in chosen
+            return bool(cache.store) or (document.topic, day.toordinal()) in chosen
 
         return list(find_candidates(document, wanted, weights))
 
     by_day = defaultdict(list)
-    found = cache.get(documents, lambda new: list(map(find, new)), _content)
+    found = cache.get(documents, lambda new: list(map(find, new)), _key)
     for document, dated in zip(documents, found, strict=True):
         for day, candidate in dated:
             if (key := (document.topic, day.toordinal())) in chosen:
@@ -69,12 +70,13 @@ def gather_candidates(
     return by_day.items()
 
 
-def _content(document: Document) -> str:
+def _key(document: Document) -> str:
     """An unfit sentence is never a candidate, and a banner's weight changes with each new copy."""
     sentences = [
         (s.text, s.flaw or s.weight, s.names_subject, s.original, s.mentions)
         for s in document.sentences
     ]
-    return msgspec.json.encode(
+    content = msgspec.json.encode(
         (replace(document, sentences=(), file="", position=""), sentences)
-    ).decode()
+    )
+    return dated_key(content.decode(), document.published)

@@ -169,8 +169,8 @@ def copy(checkpoint, tmp_path):
 
 def test_a_checkpoint_is_three_files_that_work_from_any_fsspec_address(copy, model):
     for name in (store.MANIFEST, store.WEIGHTS, store.VOCABULARY):
-        store.write_file("memory://bucket/tiny", name, (copy / name).read_bytes())
-    loaded = load_checkpoint(resolve_checkpoint("memory://bucket/tiny/"))
+        store.write_file("memory://models/tiny", name, (copy / name).read_bytes())
+    loaded = load_checkpoint(resolve_checkpoint("memory://models/tiny/"))
     torch.testing.assert_close(loaded.network.state_dict(), model.network.state_dict())
     assert (loaded.manifest.source_language, loaded.manifest.target_language) == ("es", "en")
 

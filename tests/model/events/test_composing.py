@@ -58,7 +58,7 @@ def drafts(embed):
 
 
 def told(drafts, translation):
-    days = write_safest(drafts, translation)
+    days = write_safest([each for each in drafts if not each.day.spare], translation)
     return {day.day.date.day: [each.original for each in day.sentences] for day in days}
 
 

@@ -89,7 +89,7 @@ def test_the_report_has_the_papers_tables_and_figures(grid):
     report = (grid / "out/report.md").read_text()
     assert "Translators: apertium es\\>en." in report
     assert "| single | centroid-opt | in-degree | 1 | 0.6667 |" in report
-    assert "| early | late-skip | 1 |" in report
+    assert "| early | late-skip | centroid-opt | 1 |" in report
     for name in ("enrichment", "enrichment-weighted", "ecl", "fcl"):
         assert f"]({name}.png)" in report
         assert (grid / f"out/{name}.png").read_bytes().startswith(b"\x89PNG")
@@ -101,7 +101,7 @@ def test_the_report_has_the_papers_tables_and_figures(grid):
 def test_a_resumed_run_repeats_no_step_tagging_or_translation(grid):
     report = run_report(grid / "out")
     assert pipelines_run(grid / "out") == [f"{method}-in-degree-en" for method in METHODS[2:]]
-    assert report["counts"]["reused"] == report["counts"]["read"] == len(ARTICLES)
+    assert report["counts"]["reused"] == report["counts"]["used"] == len(ARTICLES)
     assert report["counters"]["translate"]["reused"] > 0
     assert report["counters"]["translate"].get("sentences", 0) == 0
     assert report["counters"]["embed"]["reused"] > 0

@@ -94,4 +94,4 @@ def test_a_query_keeps_its_story_in_every_language(pile, tmp_path):
 def test_a_query_that_is_absent_names_the_nearest_stories(pile, tmp_path, capsys):
     query = ("--query", "Japan earthquake tsunami")
     assert chronoglot("timeline", pile, *query, *TIMELINE, "--output", tmp_path / "out") == 2
-    assert "The nearest stories are: Mount Orvela" in capsys.readouterr().err
+    assert "Mount Orvela" in capsys.readouterr().err.partition("The nearest stories are: ")[2]

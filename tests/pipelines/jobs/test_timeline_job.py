@@ -130,7 +130,7 @@ def test_a_target_that_nothing_translates_into_gets_the_originals_and_says_so(tm
     assert {each.warning for each in sentences_of(japanese)} == {Concern.NO_TRANSLATOR}
     printed = capsys.readouterr()
     assert "No translator from French or German to Japanese" in printed.err
-    assert Concern.NO_TRANSLATOR in printed.out
+    assert "9行に警告があります" in printed.out
 
 
 @pytest.mark.parametrize("translator", ["apertium", "google/flan-t5-small"])

@@ -27,6 +27,7 @@ from support.gcs import BUCKET, emulator
 from chronoglot.pipelines.runtime import publishing
 from chronoglot.pipelines.runtime.job import start_job
 from chronoglot.schemas.errors import ChronoglotError
+from chronoglot.transforms.io.readers.planning import read_articles
 
 OUT, STORE = f"{BUCKET}/out", f"{BUCKET}/store"
 OLD = {"a/timeline.json": "old", "a/changes.json": "old"}
@@ -71,6 +72,12 @@ def test_inputs_output_and_store(cloud, fetch, tmp_path):
     assert not (second / ".chronoglot").exists()
 
 
+def test_a_second_listing_in_one_process_sees_new_files(cloud):
+    assert len(list(read_articles(f"{BUCKET}/in"))) == 40
+    cloud.root.write("in/2024-05-01/more.jsonl", b'{"date": "2024-05-01", "text": "It rained."}')
+    assert len(list(read_articles(f"{BUCKET}/in"))) == 41
+
+
 def test_a_checkpoint_is_written_to_a_bucket_and_run_from_it(cloud, fetch, tmp_path):
     # The emulator cannot move objects. Refused outright, gcsfs copies instead of trying again.
     cloud.refuses = lambda request: "/moveTo/" in request
@@ -83,7 +90,7 @@ def test_a_checkpoint_is_written_to_a_bucket_and_run_from_it(cloud, fetch, tmp_p
     assert sum(each.summary in rows for each in pairs) >= 8
 
 
-@pytest.mark.parametrize("place", ["store/cache/split/", "/work/documents/", "/new/calvessa"])
+@pytest.mark.parametrize("place", ["store/cache/split/", "/work/intake/", "/new/calvessa"])
 def test_a_write_that_fails_in_a_pipeline(cloud, fetch, tmp_path, place):
     half = write_articles(tmp_path / "half.jsonl", sample_articles()[:20])
     flags = (*NO_MODELS, "--output", OUT, "--store", STORE)

@@ -44,7 +44,7 @@ def nights(tmp_path_factory):
     ("moment", "published"),
     [
         (r"os\.rename .*/store/cache/split/\w+/\w+\.parquet", False),
-        (r"os\.rename .*/work/documents/", False),
+        (r"os\.rename .*/work/intake/", False),
         (r"os\.rename .*/new/.*timeline\.html", False),
         (r"os\.symlink .*/timeline\.json", False),
         (r"os\.rename \('[^']*/new/[^']*timeline\.txt'", True),

@@ -88,6 +88,7 @@ def test_a_disk_that_fills_at_any_step_changes_nothing(last_night):
         assert child.stderr.endswith(": No space left on device\n")
         assert shown(output) == shown(last_night)
         assert not leftovers(output)
+        assert not (output / "b").exists()
 
 
 def test_a_second_run_waits_for_the_first(last_night):

@@ -7,11 +7,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from chronoglot.schemas.cache_rows import STORE_MARKER
 from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.places import absolute, locate
 from chronoglot.transforms.io.readers.formats import FORMAT_BY_ENDING
 
 _KINDS = f"{', '.join(FORMAT_BY_ENDING)}, and text formats also as .gz"
@@ -65,9 +65,9 @@ def _locate(path: str) -> tuple[Any, str]:
     import fsspec
 
     if "://" not in path:
-        return fsspec.filesystem("file"), Path(os.path.abspath(os.path.expanduser(path))).as_posix()
+        return fsspec.filesystem("file"), absolute(path)
     try:
-        system, name = fsspec.url_to_fs(path)
+        system, name = locate(path)
     except (ImportError, ValueError) as error:
         raise InputError(f"{path}: this kind of address cannot be read. {error}") from error
     return system, name

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO, TextIO, cast
 
+from chronoglot.schemas.places import locate
 from chronoglot.transforms.io.readers.faults import (
     MAX_FILE_SIZE,
     MAX_RECORD_SIZE,
@@ -28,9 +29,7 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 def open_with_fsspec(path: str) -> BinaryIO:
     if "://" not in path:
         return open(path, "rb")
-    import fsspec
-
-    system, name = fsspec.url_to_fs(path)
+    system, name = locate(path)
     return cast(BinaryIO, system.open(name, "rb"))
 
 
