@@ -3,7 +3,7 @@
 import datetime as dt
 import hashlib
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 DEFAULT_TOPIC = "all"
 
@@ -62,11 +62,6 @@ class Sentence:
     """How much it counts: less if it is off the query, or one of many copies."""
     names_subject: bool = False
     """Whether it names the people or places that its story is about."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        # Runners pickle millions of these, and a dataclass's own way is four times slower.
-        values = (self.text, self.flaw, self.mentions, self.original, self.weight)
-        return Sentence, (*values, self.names_subject)
 
     @property
     def days(self) -> tuple[dt.date, ...]:

@@ -1,34 +1,28 @@
 """Quicker pickles for the records that runners shuffle by the hundred thousand."""
 
 import copyreg
-import dataclasses
-import functools
-import operator
-from collections.abc import Callable
 from typing import Any
 
-from chronoglot.schemas.articles import Document, Mention
+import msgspec
+
+from chronoglot.schemas.articles import Document
 from chronoglot.schemas.candidates import Candidate
+
+_RECORDS = (Candidate, Document)
+_DECODERS = {kind.__name__: msgspec.msgpack.Decoder(kind) for kind in _RECORDS}
+# NumPy's floats are the only other values that they hold.
+_ENCODER = msgspec.msgpack.Encoder(enc_hook=float)
 
 
 def pickle_quickly() -> None:
-    """A frozen dataclass looks its fields up again for every record."""
-    for record in (Candidate, Document, Mention):
-        values = operator.attrgetter(*(field.name for field in dataclasses.fields(record)))
-        copyreg.pickle(record, functools.partial(_reduce, values))
+    """Pickle calls Python for every nested record, and MessagePack does not."""
+    for kind in _RECORDS:
+        copyreg.pickle(kind, _reduce)
 
 
-def _reduce(values: Callable[[Any], tuple[Any, ...]], each: Any) -> tuple[Any, ...]:
-    return _restore, (type(each), values(each))
+def _reduce(record: Any) -> tuple[Any, ...]:
+    return _restore, (type(record).__name__, _ENCODER.encode(record))
 
 
-def _restore(record: type, values: tuple[Any, ...]) -> Any:
-    restored: Any = object.__new__(record)
-    for put, value in zip(_setters(record), values, strict=True):
-        put(restored, value)
-    return restored
-
-
-@functools.cache
-def _setters(record: type) -> list[Callable[[Any, Any], None]]:
-    return [getattr(record, field.name).__set__ for field in dataclasses.fields(record)]
+def _restore(kind: str, content: bytes) -> Any:
+    return _DECODERS[kind].decode(content)

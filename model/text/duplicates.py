@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
-from chronoglot.model.text.documents import content_digest
+from chronoglot.model.text.documents import content_digest, fingerprint
 from chronoglot.schemas.articles import Article, LeftOut
 
 _UNDATED = dt.date.max.toordinal() + 1
@@ -14,7 +14,7 @@ Kept = TypeVar("Kept")
 
 
 class Copy(NamedTuple):
-    """All that the choice needs of an article. The least comes first."""
+    """All of an article but its text. The least comes first."""
 
     day: int
     lacks_url: bool
@@ -28,6 +28,9 @@ class Copy(NamedTuple):
     position_length: int
     position: str
     has_words: bool
+    topic: str
+    fingerprint: str
+    characters: int
 
     @classmethod
     def of(cls, article: Article) -> "Copy":
@@ -35,7 +38,12 @@ class Copy(NamedTuple):
         names = (article.id, article.language, article.title, article.url, article.outlet)
         place = (article.file, len(article.position), article.position)
         has_words = any(map(str.isalpha, itertools.chain(article.text, article.title)))
-        return cls(day, not article.url, *names, content_digest(article), *place, has_words)
+        text = (has_words, article.topic, fingerprint(article), len(article.text))
+        return cls._make((day, not article.url, *names, content_digest(article), *place, *text))
+
+    @property
+    def date(self) -> dt.date | None:
+        return None if self.day == _UNDATED else dt.date.fromordinal(self.day)
 
 
 def first_copy(copies: Iterable[tuple[Copy, Kept]]) -> Iterator[Kept | LeftOut]:

@@ -23,8 +23,9 @@ from chronoglot.schemas.places import absolute
 from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.schemas.runs import REJECTED_FILE, SKIPPED_FILE, CorpusStatistics
 from chronoglot.transforms.base import PCollection
-from chronoglot.transforms.ingest.cleaning import CleanArticles
-from chronoglot.transforms.ingest.reading import CreateArticles, ReadArticles
+from chronoglot.transforms.ingest.cleaning import BatchArticles, DropDuplicates, SplitArticles
+from chronoglot.transforms.ingest.reading import CreateArticles, ReadArticles, ReadBatches
+from chronoglot.transforms.ingest.stored_excerpts import ExcerptArticles
 from chronoglot.transforms.ingest.tagging import TagDates
 from chronoglot.transforms.io.readers.discovery import unknown_endings
 
@@ -52,7 +53,7 @@ class Intake:
     """The largest share of rejected records that does not fail the run."""
 
 
-def take_in(job: Job, intake: Intake) -> Corpus:
+def take_in(job: Job, intake: Intake, excerpts: bool = False) -> Corpus:
     """Read, clean and tag. Raises if nothing is usable, or too much is rejected."""
     paths = [*map(absolute, itertools.chain(intake.paths, *intake.topic_paths.values()))]
     job.runner.check_reach([*paths, *filter(None, [intake.store])])
@@ -76,15 +77,21 @@ def take_in(job: Job, intake: Intake) -> Corpus:
         job.store = open_store(intake.store)
 
     def documents(pipeline: beam.Pipeline, left_out: ErrorHandler) -> PCollection:
-        read = [pipeline | f"Input {n}" >> r.reporting_to(left_out) for n, r in enumerate(readers)]
-        read = read or [pipeline | CreateArticles(intake.records, left_out)]
-        cleaned = read | "Inputs" >> beam.Flatten() | CleanArticles(left_out, intake.store)
+        read = [
+            pipeline | f"Input {n}" >> ReadBatches(each, left_out, intake.store)
+            for n, each in enumerate(readers)
+        ] or [pipeline | CreateArticles(intake.records, left_out) | BatchArticles()]
+        batches = read | "Inputs" >> beam.Flatten() | DropDuplicates(left_out)
+        if intake.tagger and excerpts:
+            return batches | ExcerptArticles(intake.tagger, intake.store)
+        cleaned = batches | SplitArticles(intake.store)
         return cleaned | TagDates(intake.tagger, intake.store) if intake.tagger else cleaned
 
     parallel = size >= _PARALLEL_FROM_BYTES
     corpus = write_corpus(job, "intake", "Reading the articles", documents, parallel=parallel)
     if not job.runner.is_dry_run:
-        job.report["counts"] = corpus.statistics.counts | {"reused": job.counters["split.reused"]}
+        reused = job.counters["excerpt.reused"] + job.counters["split.reused"]
+        job.report["counts"] = corpus.statistics.counts | {"reused": reused}
         _review(job, corpus.statistics, intake.max_rejected)
     return corpus
 

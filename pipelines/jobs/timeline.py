@@ -98,8 +98,12 @@ class TimelineJob:
     def _sorted_corpus(self, job: Job) -> tuple[Corpus, StoryList | None]:
         if self.stories and any(request.topic for request in self.requests):
             raise InputError("--stories finds the topics itself, so the file may name none.")
-        corpus = take_in(job, as_one_pile(self.intake) if self.stories else self.intake)
         has_query = any(request.query for request in self.requests)
+        corpus = take_in(
+            job,
+            as_one_pile(self.intake) if self.stories else self.intake,
+            excerpts=self.method == FUSION and not (has_query or self.stories or self.leads),
+        )
         if not (has_query or self.stories):
             warn_of_several_stories(job, corpus)
             return corpus, None

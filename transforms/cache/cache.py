@@ -72,23 +72,32 @@ class Cache:
         if not self.store or not items:
             return list(compute(list(items))) if items else []
         keys = list(map(key, items))
+        values = self.find(keys)
+        if missing := {k: item for k, item in zip(keys, items, strict=True) if k not in values}:
+            new = dict(zip(missing, compute(list(missing.values())), strict=True))
+            self.keep(new)
+            values |= new
+        return [values[k] for k in keys]
+
+    def find(self, keys: Sequence[str]) -> dict[str, Any]:
+        """Those that the store has. All count as needed today."""
+        if not self.store or not keys:
+            return {}
         with timed("store"):
             values = dict(self._find(keys))
             days = [dt.date.today().toordinal()] * len(keys)
             _append(f"{self._folder}/{USE_LOG}", pa.table([keys, days], record_schema(StoreUse)))
         count(self.stage, reused=sum(map(values.__contains__, keys)))
-        if missing := {k: item for k, item in zip(keys, items, strict=True) if k not in values}:
-            new = dict(zip(missing, compute(list(missing.values())), strict=True))
-            self._keep({k: value for k, value in new.items() if value or self.keeps_empty})
-            values |= new
-        return [values[k] for k in keys]
+        return values
 
-    def _keep(self, values: Mapping[str, object]) -> None:
-        if rows := [CacheRow(key, msgspec.msgpack.encode(value)) for key, value in values.items()]:
+    def keep(self, values: Mapping[str, object]) -> None:
+        keys = [key for key, value in values.items() if value or self.keeps_empty]
+        if self.store and keys:
             with timed("store"):
+                rows = (CacheRow(key, msgspec.msgpack.encode(values[key])) for key in keys)
                 shard = _append(self._folder, to_table(rows, CacheRow))
-                self._index.add(list(values), shard)
-            self._added.update(dict.fromkeys(values, shard))
+                self._index.add(keys, shard)
+            self._added.update(dict.fromkeys(keys, shard))
 
     @property
     def _folder(self) -> str:

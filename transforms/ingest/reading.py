@@ -4,15 +4,18 @@ import functools
 import logging
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import apache_beam as beam
 from apache_beam.transforms.error_handling import ErrorHandler
 
+from chronoglot.model.runtime.revisions import revisions
 from chronoglot.schemas.articles import Article, LeftOut
 from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.transforms.base import PCollection, Stage, split_off
+from chronoglot.transforms.cache.cache import Cache
 from chronoglot.transforms.counters import count, flat_map
+from chronoglot.transforms.ingest.batches import Listing, read_batches
 from chronoglot.transforms.io.files import open_raw
 from chronoglot.transforms.io.readers.pieces import Piece
 from chronoglot.transforms.io.readers.planning import plan_reading
@@ -21,6 +24,10 @@ from chronoglot.transforms.io.readers.reading import read_piece
 _log = logging.getLogger("chronoglot")
 
 _RECORDS_PER_PIECE = 500
+_PARSERS = (
+    *("babel", "dateparser", "feedparser", "lxml", "openpyxl", "pyarrow", "python-docx"),
+    *("striprtf", "trafilatura", "warcio"),
+)
 
 
 @dataclass(eq=False)
@@ -39,16 +46,25 @@ class ReadArticles(Stage):
         """What each worker reads in one go."""
         return plan_reading(self.paths, self.options)
 
-    def reporting_to(self, left_out: ErrorHandler) -> "ReadArticles":
-        """A copy for one pipeline, which does not plan the reading again."""
-        other = replace(self, left_out=left_out)
-        other.pieces = self.pieces
-        return other
-
     def expand(self, begin: PCollection) -> PCollection:
         read = flat_map("read", read_piece, self.options, open_raw)
         records = begin | beam.Create(self.pieces) | read
         return records | SetAside(self.left_out)
+
+
+@dataclass(eq=False)
+class ReadBatches(Stage):
+    """As `articles`, but in `Batch`es. What the store has listed is not parsed again."""
+
+    articles: ReadArticles
+    left_out: ErrorHandler | None = None
+    store: str | os.PathLike[str] | None = None
+
+    def expand(self, begin: PCollection) -> PCollection:
+        code = revisions("transforms.io.readers", "model", "schemas", *_PARSERS)
+        cache = Cache.of(self.store, "read", Listing, code)
+        read = flat_map("read", read_batches, self.articles.options, cache)
+        return begin | beam.Create(self.articles.pieces) | read | SetAside(self.left_out)
 
 
 @dataclass(eq=False)

@@ -24,6 +24,9 @@ class Packed:
         content = parquet_bytes(to_table(records, type(records[0])))
         return cls(shard_name(content), content)
 
+    def records(self, record: type) -> list[Any]:
+        return from_table(_table(self.content), record, "a batch")
+
 
 @dataclass(eq=False)
 class Unpack(Stage):
@@ -48,6 +51,10 @@ def _noted(
     both: tuple[Iterable[bytes], Iterable[tuple[int, Any]]], record: type
 ) -> Iterator[list[tuple[Any, Any]]]:
     if notes := sorted(both[1], key=lambda note: note[0]):
-        table = pq.ParquetFile(pa.BufferReader(next(iter(both[0])))).read()
+        table = _table(next(iter(both[0])))
         records: list[Any] = from_table(table.take([n for n, _ in notes]), record, "a batch")
         yield [(each, note) for each, (_, note) in zip(records, notes, strict=True)]
+
+
+def _table(content: bytes) -> pa.Table:
+    return pq.ParquetFile(pa.BufferReader(content)).read()

@@ -14,6 +14,7 @@ from apache_beam.transforms import combiners
 from support.faults import SAMPLE, sample_articles, write_articles
 
 from chronoglot.model.dates.tagging import tag_dates
+from chronoglot.model.events.excerpts import excerpt
 from chronoglot.model.text.documents import clean_article
 from chronoglot.pipelines.jobs import intake
 from chronoglot.pipelines.jobs.intake import Intake, take_in
@@ -21,7 +22,7 @@ from chronoglot.pipelines.runtime.job import start_job
 from chronoglot.pipelines.runtime.runners import Runner
 from chronoglot.schemas.arrow import from_table
 from chronoglot.schemas.articles import Article, Document
-from chronoglot.transforms.ingest import cleaning, reading
+from chronoglot.transforms.ingest import batches, cleaning, reading
 from chronoglot.transforms.io.files import read_table
 from chronoglot.transforms.io.readers.planning import plan_reading, read_articles
 
@@ -29,18 +30,26 @@ from chronoglot.transforms.io.readers.planning import plan_reading, read_article
 @pytest.fixture(autouse=True)
 def small_pieces(monkeypatch):
     monkeypatch.setattr(reading, "plan_reading", functools.partial(plan_reading, piece_size=4096))
-    monkeypatch.setattr(cleaning, "_CHARACTERS_PER_BATCH", 2000)
+    for module in (batches, cleaning):
+        monkeypatch.setattr(module, "BATCH_WEIGHT", 2000)
 
 
 @pytest.fixture
 def night(tmp_path):
-    def run(path):
+    def run(path, excerpts=False):
         with start_job("annotate", tmp_path / "out") as job:
-            made = take_in(job, Intake(paths=[path], store=str(tmp_path / "store")))
+            made = take_in(job, Intake(paths=[path], store=str(tmp_path / "store")), excerpts)
             rows = [from_table(read_table(each), Document, each) for each in made.paths]
         return by_id(each for shard in rows for each in shard), job.counters
 
     return run
+
+
+@pytest.fixture
+def parsed(monkeypatch):
+    pieces, read = [], batches.read_piece
+    monkeypatch.setattr(batches, "read_piece", lambda *all: pieces.append(all[0]) or read(*all))
+    return pieces
 
 
 def by_id(documents):
@@ -65,7 +74,7 @@ def test_a_file_is_parsed_once_and_only_its_changes_are_tagged(night, tmp_path, 
     documents, counters = night(path)
     assert documents == by_id(tagged(SAMPLE))
     assert counters["read.in"] >= 4
-    assert (counters["read.out"], counters["articles.duplicate"]) == (41, 1)
+    assert counters["articles.duplicate"] == 1
 
     # Neither the file's size nor its time shows the edit.
     before = path.stat()
@@ -76,6 +85,40 @@ def test_a_file_is_parsed_once_and_only_its_changes_are_tagged(night, tmp_path, 
     documents, counters = night(path)
     assert documents == by_id(tagged(write_articles(tmp_path / "edited.jsonl", articles)))
     assert [counters[n] for n in ("tag.in", "split.reused", "articles.duplicate")] == [1, 39, 1]
+    assert counters["read.reused"] == counters["read.in"] - 1
+
+
+def test_an_unchanged_file_is_not_parsed_and_its_rejects_are_still_listed(night, tmp_path, parsed):
+    path = write_articles(tmp_path / "a.jsonl", [*sample_articles(), {"text": ""}])
+    first, _ = night(path, excerpts=True)
+    rejects = (tmp_path / "out/rejected.jsonl").read_text()
+    assert first == by_id(map(excerpt, tagged(SAMPLE)))
+    assert "the text is empty" in rejects
+    parsed.clear()
+    second, counters = night(path, excerpts=True)
+    assert (second, parsed, counters["excerpt.reused"]) == (first, [], 40)
+    assert (tmp_path / "out/rejected.jsonl").read_text() == rejects
+
+
+def test_a_copy_is_read_again_once_its_original_has_left_the_input(night, tmp_path):
+    original, other = sample_articles()[:2]
+    copy = original | {"id": "copy", "date": "2024-12-01"}
+    first = write_articles(tmp_path / "in/a.jsonl", [original])
+    second = write_articles(tmp_path / "in/b.jsonl", [other, copy])
+    assert night(tmp_path / "in")[1]["articles.duplicate"] == 1
+    first.unlink()
+    documents, counters = night(tmp_path / "in")
+    assert documents == by_id(tagged(second))
+    assert [counters[name] for name in ("read.reused", "split.reused", "split.in")] == [1, 1, 1]
+
+
+def test_an_edit_to_a_line_that_runs_past_its_stretch_is_seen(night, tmp_path):
+    def write(word):
+        texts = [f"Report {n} says that the dam {'held and ' * 700}{word}." for n in range(4)]
+        return write_articles(tmp_path / "a.jsonl", [{"text": text} for text in texts])
+
+    night(write("stood"))
+    assert night(path := write("broke"))[0] == by_id(tagged(path))
 
 
 def test_a_date_follows_the_order_that_another_piece_settles(night, tmp_path):

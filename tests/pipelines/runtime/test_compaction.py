@@ -61,7 +61,8 @@ def test_keep_days_drops_only_what_was_not_used(store):
     compact_store(str(store))
     assert compact_store(str(store), keep_days=30).rows_dropped == 1
     assert values(store) == "BCD"
-    assert Cache("test", str, str(store / TABLE)).get(["c"], None, str) == ["C"]
+    cache = Cache("test", str, str(store), TABLE.removeprefix("cache/"))
+    assert cache.get(["c"], None, text_key) == ["C"]
     compact_store(str(store), keep_days=29)
     assert values(store) == "CD"
 

@@ -50,7 +50,7 @@ def test_a_workers_error_is_shown_as_its_cause(tmp_path):
     assert done.returncode == 1
     *progress, error = done.stderr.splitlines()
     assert all(line.startswith("Reading the articles") for line in progress), progress
-    assert error.startswith(f"chronoglot: error: Cannot write {tmp_path}/store/cache/split/")
+    assert error.startswith(f"chronoglot: error: Cannot write {tmp_path}/store/cache/read/")
     assert error.endswith(": Not a directory")
     assert not (tmp_path / "out/run.json").exists()
 

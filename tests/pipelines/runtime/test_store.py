@@ -68,7 +68,7 @@ def test_an_unchanged_night_computes_nothing(first, folder):
     assert report(output)["counts"]["reused"] == 40
     assert report(output)["counters"].get("tag", {}).get("in", 0) == 0
     assert (computed(output, "embed"), computed(output, "translate")) == (0, 0)
-    assert report(output)["counters"]["split"].get("in", 0) == 0
+    assert report(output)["counters"].get("split", {}).get("in", 0) == 0
     assert report(output)["counters"]["candidates"]["reused"] == 40
     found = changes(output)
     assert [found[key] for key in ("first_run", "new", "changed", "gone")] == [False, [], [], []]
@@ -124,7 +124,7 @@ def test_damaged_shards_are_redone_and_compacted_away(first, folder):
     content[len(content) // 2] ^= 1
     shard("embed").write_bytes(content)
     shard("translate").write_bytes(b"")
-    for kind in ("split", "tag", "candidates"):
+    for kind in ("read", "excerpt", "split", "tag", "candidates"):
         shard(kind).write_bytes(shard(kind).read_bytes()[:-20])
     (shard("split").parent / "mine.parquet").write_text("not a shard")
 
@@ -138,8 +138,7 @@ def test_damaged_shards_are_redone_and_compacted_away(first, folder):
 
 
 def test_shards_may_vanish_under_a_running_job(first, folder):
-    # The index of the vectors is the first to open their shard, and the lookup is the second.
-    pause = Trap(r"open .*/cache/embed/\w+/\w+\.parquet'", "pause", 2)
+    pause = Trap(r"open .*/cache/embed/\w+/\w+\.parquet'", "pause")
     running = start(*night(folder), trap=pause)
     for log in folder.glob("store/cache/embed/*/*.parquet"):
         log.unlink()

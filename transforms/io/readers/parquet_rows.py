@@ -1,5 +1,6 @@
 """Records from Parquet."""
 
+from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from chronoglot.transforms.io.readers.faults import DamagedFileError
@@ -61,3 +62,15 @@ def _records(batch: Any, needed: set[str], encoding: str) -> list[dict[str, obje
         if name in needed and pa.types.is_binary(column.type):  # Text, to older writers.
             columns[name] = [cell and cell.decode(encoding) for cell in columns[name]]
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def stored_groups(raw: BinaryIO, first: int, last: int) -> Iterator[bytes]:
+    """All that the rows of these groups, and their numbers, depend on."""
+    import pyarrow.parquet as pq
+
+    metadata = pq.read_metadata(raw)
+    groups = [metadata.row_group(index) for index in range(last)]
+    yield repr((metadata.schema.to_arrow_schema(), [each.num_rows for each in groups])).encode()
+    for column in (each.column(n) for each in groups[first:] for n in range(each.num_columns)):
+        raw.seek(column.dictionary_page_offset or column.data_page_offset)
+        yield raw.read(column.total_compressed_size)
