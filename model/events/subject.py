@@ -67,7 +67,7 @@ def weigh_by_subject(document: Document, subject: Subject) -> Document:
     elsewhere = sum(usable) < _LEAST_ON_SUBJECT * len(usable) and not any(named[:_LEAD_SENTENCES])
     flaw = "another story" if elsewhere else ""
     sentences = (
-        replace(s, names_subject=bool(has_name(s.text.lower())))
+        Sentence(s.text, s.flaw, s.mentions, s.original, s.weight, bool(has_name(s.text.lower())))
         if has
         else Sentence(s.text, s.flaw or flaw, s.mentions, s.original, s.weight * _OFF_SUBJECT)
         for has, s in zip(named, document.sentences, strict=True)
@@ -77,4 +77,6 @@ def weigh_by_subject(document: Document, subject: Subject) -> Document:
 
 @functools.lru_cache(maxsize=4096)
 def _pattern(subject: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile(f"(?<![a-z])(?:{'|'.join(map(re.escape, subject)) or '(?!)'})")
+    # The search is many times quicker when a word comes before the look at what precedes it.
+    words = (f"{word}(?<![a-z]{word})" for word in map(re.escape, subject))
+    return re.compile("|".join(words) or "(?!)")

@@ -81,8 +81,10 @@ def places_of_orders(sentences: Sequence[str]) -> list[int]:
     """The pattern is slow, so it runs only where one of its words stands."""
     whole = "\n".join(sentences).lower()
     cues = [cue for cue in _CUES_OF_ORDERS if cue in whole]
-    lowered = enumerate(whole.split("\n") if cues else ())
-    return [n for n, text in lowered for cue in cues if cue in text and gives_orders(sentences[n])]
+    cued = {
+        whole.count("\n", 0, at.start()) for c in cues for at in re.finditer(re.escape(c), whole)
+    }
+    return [place for place in sorted(cued) if gives_orders(sentences[place])]
 
 
 def ends_a_sentence(text: str) -> bool:

@@ -7,7 +7,7 @@ import regex
 
 from chronoglot.model.dates import looks_ahead
 from chronoglot.model.text.phrases import phrases
-from chronoglot.model.text.words import stop_words, words
+from chronoglot.model.text.words import is_latin, stop_words, words
 
 _OPENS_WITH_QUOTE = re.compile(r"\W*[\"“„«‘'`「]")
 _QUOTE_MARKS = re.compile(r"``|''|[\"“”„«»「」]")
@@ -81,11 +81,9 @@ def contains(tokens: list[str], wanted: frozenset[str]) -> bool:
 
 def is_foreign(sentence: str, language: str) -> bool:
     """Whether a sentence is in another script than its article, or is quoted English."""
-    if language in _SCRIPTS:
-        native = len(_letters_of(_SCRIPTS[language]).findall(sentence))
-        if native < len(_LETTER.findall(sentence)) * (
-            0.8 if _SCRIPTS[language] == "Latin" else 0.3
-        ):
+    if (script := _SCRIPTS.get(language)) and not (script == "Latin" and is_latin(sentence)):
+        native = len(_letters_of(script).findall(sentence))
+        if native < len(_LETTER.findall(sentence)) * (0.8 if script == "Latin" else 0.3):
             return True
     own, tokens = stop_words(language), set(words(sentence))
     rivals = (stop_words(rival) for rival in ("en", "es", "fr", "it", "de", "pt"))

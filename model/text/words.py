@@ -18,19 +18,27 @@ _WORD = regex.compile(rf"(?V1)[{_IDEOGRAPHS}]|{_SPACED}")
 _RUN = regex.compile(rf"(?V1)[{_IDEOGRAPHS}]+|{_SPACED}")
 _IDEOGRAPH_RUN = regex.compile(rf"([{_IDEOGRAPHS}]+)")
 _JOINED_RUN = regex.compile(rf"[{_JOINED}]+")
-_ASCII_WORD = re.compile("[A-Za-z0-9]+")
+# Where a text has no marks and no ideographs, Python's own patterns agree, and are far quicker.
+_PLAIN_WORD = re.compile(r"[^\W_]+")
+_BEYOND_LATIN = re.compile("[^\x00-\u02af\u2010-\u205e€]")
+_ACCENT = re.compile("[\u0300-\u034e]")
 _BEYOND_EUROPE = re.compile("[\u0e00-\u1dff\u3000-\U0003ffff]")
 _PREFIX = 5
 
 
 def words(text: str) -> list[str]:
     """Lower-case runs of letters and digits. Chinese and Japanese go by character."""
-    return (_ASCII_WORD if text.isascii() else _WORD).findall(with_spaces(text.lower()))
+    small = text.lower()
+    return _PLAIN_WORD.findall(small) if is_latin(small) else _WORD.findall(with_spaces(small))
 
 
 def runs(text: str) -> list[str]:
     """Words as they are written. A run of Chinese or Japanese characters stays whole."""
-    return (_ASCII_WORD if text.isascii() else _RUN).findall(with_spaces(text))
+    return _PLAIN_WORD.findall(text) if is_latin(text) else _RUN.findall(with_spaces(text))
+
+
+def is_latin(text: str) -> bool:
+    return text.isascii() or not _BEYOND_LATIN.search(text)
 
 
 def with_spaces(text: str) -> str:
@@ -69,6 +77,8 @@ def stemmer(language: str) -> Callable[[str], str]:
 def terms(text: str, language: str, stemmed: bool = True) -> list[str]:
     """Stems of the content words, in order. Scripts without spaces give character pairs."""
     stem, skipped = stemmer(language) if stemmed else str, stop_words(language)
+    if is_latin(text):
+        return [stem(word) for word in words(text) if word not in skipped]
     found: list[str] = []
     for piece in _IDEOGRAPH_RUN.split(text):
         if _IDEOGRAPH_RUN.match(piece):
@@ -85,10 +95,10 @@ def join_sentences(sentences: Iterable[str], language: str) -> str:
 
 def word_starts(text: str) -> set[str]:
     """The starts of words without their accents, which survive inflection and many borders."""
-    if not text.isascii():
-        letters = unicodedata.normalize("NFKD", text)
-        text = "".join(each for each in letters if not unicodedata.combining(each))
-    return {term[:_PREFIX] for term in terms(text, "")}
+    text = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
+    if not is_latin(text):
+        text = "".join(each for each in text if not unicodedata.combining(each))
+    return {term[:_PREFIX] for term in terms(text, "", stemmed=False)}
 
 
 def is_small(letter: str) -> bool:

@@ -1,5 +1,6 @@
 """Running the programs of an Apertium mode over sentences, which null bytes keep apart."""
 
+import contextlib
 import os
 import re
 import shlex
@@ -40,9 +41,14 @@ def read_stages(mode: Path) -> list[Stage]:
 def run_stages(stages: Sequence[Stage], texts: Sequence[str]) -> list[str]:
     """Translate texts that hold no control characters."""
     units = [_to_stream(text).encode() for text in texts]
-    for stage in stages:
+    with contextlib.ExitStack() as running:
         try:
-            units = list(_tag(stage, units)) if _is_hmm_tagger(stage) else _filter(stage, units)
+            # All start at once, since loading its dictionary is most of a program's time.
+            filters = []
+            for stage in stages:
+                filters.append(None if _is_hmm_tagger(stage) else _start(stage, running))
+            for stage, process in zip(stages, filters, strict=True):
+                units = _filter(stage, process, units) if process else list(_tag(stage, units))
         except (OSError, subprocess.TimeoutExpired) as error:
             raise ChronoglotError(f"Cannot run Apertium's {stage[0]}: {error}") from error
     outputs = (unit.decode(errors="replace") for unit in units)
@@ -74,17 +80,19 @@ def _environment() -> dict[str, str]:
     return {**os.environ, "LC_ALL": "C.UTF-8"}
 
 
-def _filter(stage: Stage, units: list[bytes]) -> list[bytes]:
-    done = subprocess.run(
-        stage,
-        input=b"\0".join([*units, b""]),
-        capture_output=True,
-        env=_environment(),
-        timeout=_TIMEOUT_SECONDS,
-    )
-    outputs = done.stdout.rstrip(b"\0\n").split(b"\0")
-    if done.returncode or len(outputs) != len(units) or not all(outputs):
-        complaint = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+def _start(stage: Stage, running: contextlib.ExitStack) -> subprocess.Popen[bytes]:
+    pipe = subprocess.PIPE
+    process = subprocess.Popen(stage, stdin=pipe, stdout=pipe, stderr=pipe, env=_environment())
+    running.enter_context(process)
+    running.callback(process.kill)
+    return process
+
+
+def _filter(stage: Stage, process: subprocess.Popen[bytes], units: list[bytes]) -> list[bytes]:
+    written, errors = process.communicate(b"\0".join([*units, b""]), _TIMEOUT_SECONDS)
+    outputs = written.rstrip(b"\0\n").split(b"\0")
+    if process.returncode or len(outputs) != len(units) or not all(outputs):
+        complaint = errors.decode(errors="replace").strip().partition("\n")[0]
         count = f"{sum(map(bool, outputs))} of {len(units)} sentences came back"
         raise StageError(f"{stage[0]}: {complaint or count}")
     return outputs

@@ -16,8 +16,9 @@ Tokens = list[str]
 # and its outputs, the likeliest first. Sources come in any order. A finished output holds END.
 Decoder = Callable[[list[Tokens], Tokens], Iterator[tuple[int, list[Tokens]]]]
 
-# Every source token of every beam takes memory in every layer: 0.4 MB in FLAN-T5 large.
-_CPU_BATCH_TOKENS = 3000
+# Every step reads all of the weights, so batches are as large as memory allows. Each source token
+# of each beam takes about 1/2,000 of the weights' size: 0.4 MB in FLAN-T5 large.
+_CPU_BATCH_BYTES, _TOKENS_PER_MODEL, _MOST_CPU_TOKENS = 1_600_000_000, 2000, 12_000
 _GPU_BATCH_TOKENS = 16000
 # A decoding step costs much the same for one sentence as for ten, so few lengths are best.
 _CPU_LENGTH_STEP, _GPU_LENGTH_STEP = 96, 80
@@ -37,9 +38,11 @@ def int8_decoder(converted: Path, beams: int, threads: int) -> Decoder:
     with ThreadPoolExecutor(1) as loader:
         options = {"compute_type": "int8", "intra_threads": cpu_threads(threads)}
         model = loader.submit(ctranslate2.Translator, str(converted), **options).result()
+    token_bytes = 1 + (converted / "model.bin").stat().st_size // _TOKENS_PER_MODEL
+    tokens = min(_CPU_BATCH_BYTES // token_bytes, _MOST_CPU_TOKENS) // beams
 
     def decode(sources: list[Tokens], prefix: Tokens) -> Iterator[tuple[int, list[Tokens]]]:
-        for batch in batches(sources, _CPU_BATCH_TOKENS // beams, _CPU_LENGTH_STEP):
+        for batch in batches(sources, tokens, _CPU_LENGTH_STEP):
             members = [sources[position] for position in batch.positions]
             # CTranslate2 pads to a batch's longest member. A filler sets the length, and is made
             # to end at once.

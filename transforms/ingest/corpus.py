@@ -41,7 +41,7 @@ class WriteCorpus(Stage):
 def _write_shard(documents: list[Document], folder: str) -> Shard:
     # A retried bundle leaves a second file, which nothing lists.
     path = f"{folder}/{uuid.uuid4().hex}.parquet"
-    write_bytes(path, parquet_bytes(to_table(documents, Document), "lz4"))
+    write_bytes(path, parquet_bytes(to_table(documents, Document), scratch=True))
     used = Counter((each.topic, each.language) for each in documents)
     return Shard(path, tuple(Tally("used", *key, number) for key, number in used.items()))
 

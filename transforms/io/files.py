@@ -70,9 +70,12 @@ def write_table(path: str, table: pa.Table) -> None:
     write_bytes(path, parquet_bytes(table))
 
 
-def parquet_bytes(table: pa.Table, codec: str = "zstd") -> bytes:
+def parquet_bytes(table: pa.Table, scratch: bool = False) -> bytes:
+    """A `scratch` file does not outlive its job, so it is made quickly rather than small."""
     buffer = pa.BufferOutputStream()
-    pq.write_table(table, buffer, compression=codec, write_page_checksum=True)
+    quickly = {"compression": "lz4", "use_dictionary": False, "write_statistics": False}
+    options = quickly if scratch else {"compression": "zstd"}
+    pq.write_table(table, buffer, write_page_checksum=True, **options)
     return bytes(buffer.getvalue())
 
 

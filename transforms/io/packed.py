@@ -21,7 +21,7 @@ class Packed:
 
     @classmethod
     def of(cls, records: Sequence[Any]) -> "Packed":
-        content = parquet_bytes(to_table(records, type(records[0])))
+        content = parquet_bytes(to_table(records, type(records[0])), scratch=True)
         return cls(shard_name(content), content)
 
     def records(self, record: type) -> list[Any]:

@@ -2,7 +2,6 @@
 
 import datetime as dt
 import functools
-import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +14,7 @@ from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.counters import flat_map
 
 DayKey = tuple[str, int]
+Gathered = tuple[list[Candidate], list[ChosenDay]]
 
 MOST_PUBLISHED = 5000
 
@@ -42,7 +42,7 @@ class PoolEveryDay(Stage):
             documents
             | flat_map("candidates", _by_day_and_language)
             | beam.CombinePerKey(_KeepBest(MOST_PUBLISHED, best_distinct))
-            | beam.MapTuple(lambda key, candidates: _pool(key[:2], candidates, ()))
+            | beam.MapTuple(lambda key, both: _pool(key[:2], *both))
         )
 
 
@@ -55,12 +55,14 @@ class PoolCandidates(Stage):
 
     def expand(self, inputs: tuple[PCollection, PCollection]) -> PCollection:
         offered, days = inputs
-        best = offered | beam.CombinePerKey(_KeepBest(self.most, self.keep))
-        keyed = days | beam.Map(lambda day: (_day_key(day), day))
         return (
-            (best, keyed)
-            | beam.CoGroupByKey()
-            | beam.MapTuple(lambda key, both: _pool(key, itertools.chain(*both[0]), both[1]))
+            (
+                offered | beam.MapTuple(lambda key, some: (key, (some, []))),
+                days | beam.Map(lambda day: (_day_key(day), ([], [day]))),
+            )
+            | beam.Flatten()
+            | beam.CombinePerKey(_KeepBest(self.most, self.keep))
+            | beam.MapTuple(lambda key, both: _pool(key, *both))
         )
 
 
@@ -78,20 +80,21 @@ class _KeepBest(beam.CombineFn):
     ) -> None:
         self._most, self._keep = most, keep
 
-    def create_accumulator(self) -> list[Candidate]:
-        return []
+    def create_accumulator(self) -> Gathered:
+        return [], []
 
-    def add_input(self, kept: list[Candidate], offered: list[Candidate]) -> list[Candidate]:
-        kept += offered
-        return self.compact(kept) if len(kept) > 8 * self._most else kept
+    def add_input(self, kept: Gathered, offered: Gathered) -> Gathered:
+        kept[0].extend(offered[0])
+        kept[1].extend(offered[1])
+        return self.compact(kept) if len(kept[0]) > 8 * self._most else kept
 
-    def merge_accumulators(self, parts: Iterable[list[Candidate]]) -> list[Candidate]:
-        return functools.reduce(self.add_input, parts, [])
+    def merge_accumulators(self, parts: Iterable[Gathered]) -> Gathered:
+        return functools.reduce(self.add_input, parts, self.create_accumulator())
 
-    def compact(self, kept: list[Candidate]) -> list[Candidate]:
-        return self._keep(kept, self._most)
+    def compact(self, kept: Gathered) -> Gathered:
+        return self._keep(kept[0], self._most), kept[1]
 
-    def extract_output(self, kept: list[Candidate]) -> list[Candidate]:
+    def extract_output(self, kept: Gathered) -> Gathered:
         return self.compact(kept)
 
 
@@ -119,8 +122,7 @@ def _on_chosen_days(
             yield key, [each for each in _usable(document) if day in each.days]
 
 
-def _by_day_and_language(
-    document: Document,
-) -> Iterator[tuple[tuple[str, int, str], list[Candidate]]]:
+def _by_day_and_language(document: Document) -> Iterator[tuple[tuple[str, int, str], Gathered]]:
     if document.published:
-        yield (document.topic, document.published.toordinal(), document.language), _usable(document)
+        key = (document.topic, document.published.toordinal(), document.language)
+        yield key, (_usable(document), [])

@@ -38,12 +38,13 @@ _TAG = re.compile(
 )
 _CHUNK = 1 << 16
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
-# Nulls, stray byte-order marks, terminal colours, and the half emoji that a cut leaves behind.
-_DEBRIS = re.compile(r"[\x00\ud800-\udfff\ufeff]|\x1b\[[\d;]{0,20}m")
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 
 
 def storable(text: str) -> str:
-    return _DEBRIS.sub("", text).strip()
+    """Without the half emoji that a cut leaves, nulls, byte-order marks and terminal colours."""
+    whole = text.encode(errors="ignore").decode().replace("\x00", "").replace("\ufeff", "")
+    return (_COLOUR.sub("", whole) if "\x1b" in whole else whole).strip()
 
 
 def plain_text(text: str) -> str:
