@@ -1,7 +1,9 @@
 """The `chronoglot` command. Each of COMMANDS is a module with `add_arguments` and `run`."""
 
 import argparse
+import atexit
 import difflib
+import gc
 import importlib
 import os
 import re
@@ -41,6 +43,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     # A scheduler's SIGTERM then cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Python's last search for cycles among Beam's objects would take half a second.
+    atexit.register(gc.freeze)
     use_storage_emulator()
     verbose = False
     try:

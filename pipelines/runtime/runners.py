@@ -95,6 +95,9 @@ class Runner:
     def options(self, step: str, parallel: bool = False) -> PipelineOptions:
         """`parallel` says that the work repays the seconds that workers take to start."""
         given, flags = self._given(), self._passed_on()
+        if self.is_local:
+            # Stages carry no hints that Beam could check, and inferring them delays the start.
+            flags.append("--no_pipeline_type_check")
         workers = min(_cores(), _MOST_LOCAL_WORKERS)
         if self.is_local and parallel and workers > 1 and "direct_num_workers" not in given:
             flags += [f"--direct_num_workers={workers}", "--direct_running_mode=multi_processing"]

@@ -1,33 +1,45 @@
 """Beam's Flink runner, with workers that share nothing with the launcher but the named paths."""
 
-import shutil
-
 import pytest
 from support.cgs import toy_pairs
-from support.faults import FUSION, SAMPLE, chronoglot, report, result, write_articles
+from support.faults import (
+    FUSION,
+    SAMPLE,
+    chronoglot,
+    report,
+    result,
+    sample_articles,
+    write_articles,
+)
 from support.flink import on_flink
-from support.tiny_models import build_embedder
 
 from chronoglot.pipelines.runtime.runners import failure_cause
 from chronoglot.schemas.errors import InputError
 
 
-def test_the_timeline_job_gives_the_direct_runners_result(tmp_path):
-    flags = (*FUSION, "--embedder", build_embedder(tmp_path / "embedder"))
-    chronoglot("timeline", SAMPLE, *flags, "--output", tmp_path / "direct")
-    shutil.copy(SAMPLE, tmp_path)
+def test_two_task_managers_give_the_direct_runners_stories_and_events(tmp_path):
+    chronoglot("sample", tmp_path / "pile", "--mixed")
+    flags = (*FUSION, "--stories=all", "--dates=5")
+    chronoglot("timeline", tmp_path / "pile", *flags, "--output", tmp_path / "direct")
+    half = write_articles(tmp_path / "half.jsonl", sample_articles()[:20])
+    chronoglot("annotate", half, "--output", tmp_path / "half", "--store", tmp_path / "store")
 
-    done = on_flink(tmp_path, "timeline", SAMPLE.name, *flags, "--output=out", "--store=store")
+    done = on_flink(
+        tmp_path, "timeline", "pile", *flags, "--output=out", "--store=store", cluster=True
+    )
     assert done.returncode == 0, done.stderr
     assert result(tmp_path / "out") == result(tmp_path / "direct")
     flink, direct = report(tmp_path / "out"), report(tmp_path / "direct")
-    assert flink["counts"] == direct["counts"]
-    assert flink["counters"]["tag"] == direct["counters"]["tag"]
-    assert list(tmp_path.glob("store/cache/embed/*/*.parquet"))
-    assert (
-        len([each for each in tmp_path.glob("workers/cache/*/embedders/*") if each.is_dir()]) == 2
-    )
-    assert {each.name for each in (tmp_path / "workers").iterdir()} <= {"cache", "hub", "pool.log"}
+    assert flink["stories"]["found"] == 3
+    assert flink["counts"] == direct["counts"] | {"reused": 20}
+    assert len(list(tmp_path.glob("workers/127.0.0.?.log"))) == 2
+    assert not list(tmp_path.glob("workers/**/*.parquet"))
+
+    # What the cluster stored serves a local run.
+    places = ("--output", tmp_path / "next", "--store", tmp_path / "store")
+    chronoglot("timeline", tmp_path / "pile", *flags, *places)
+    assert result(tmp_path / "next") == result(tmp_path / "direct")
+    assert "sentences" not in report(tmp_path / "next")["counters"]["embed"]
 
 
 def test_cgs_gives_the_direct_runners_summaries(tmp_path, checkpoint):
