@@ -23,9 +23,7 @@ def main() -> None:
     parser.add_argument("ml_crisis", type=Path)
     parser.add_argument("--times", type=int, default=10)
     parser.add_argument("--commit", help="run the code of this commit instead")
-    parser.add_argument(
-        "--quick", action="store_true", help="leave out the runs that read everything again"
-    )
+    parser.add_argument("--quick", action="store_true", help="stop before reading it all again")
     args = parser.parse_args()
     articles = list(copies(args.ml_crisis, args.times))
     new = set(random.Random(0).sample(range(len(articles)), len(articles) // 100))

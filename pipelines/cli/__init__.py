@@ -43,8 +43,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     # A scheduler's SIGTERM then cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # Python's last search for cycles among Beam's objects would take half a second.
-    atexit.register(gc.freeze)
     use_storage_emulator()
     verbose = False
     try:
@@ -61,6 +59,13 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         return _fail(str(error), 2 if isinstance(error, InputError) else 1)
     return 0
+
+
+@atexit.register
+def _skip_the_last_collection() -> None:
+    """It takes half a second among Beam's objects. Without it, torch's bindings report leaks."""
+    if "torch" not in sys.modules:
+        gc.freeze()
 
 
 class _Parser(argparse.ArgumentParser):
