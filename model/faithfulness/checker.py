@@ -11,7 +11,7 @@ from chronoglot.model.faithfulness.claims import Claim, Verdict
 from chronoglot.model.faithfulness.details import changed_details, lost_quotations
 from chronoglot.schemas.warnings import Concern
 
-# Fitted for the default embedder. docs/faithfulness.md says how.
+# Fitted for the default embedder. docs/models.md says how.
 _LEAST_AGREEMENT = 0.62
 # A middling match is mostly a paraphrase from a good translator, and mostly an error from these.
 _LEAST_FROM_INVENTORS = 0.77

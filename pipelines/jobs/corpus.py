@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import apache_beam as beam
-from apache_beam.transforms.error_handling import CollectingErrorHandler, ErrorHandler
+from apache_beam.transforms.error_handling import ErrorHandler
 
 from chronoglot.pipelines.runtime.job import Job
 from chronoglot.schemas.arrow import from_table
@@ -21,7 +21,7 @@ from chronoglot.schemas.runs import (
     input_order,
 )
 from chronoglot.transforms.base import PCollection
-from chronoglot.transforms.ingest.corpus import CORPUS_INDEX, WriteCorpus
+from chronoglot.transforms.ingest.corpus import CORPUS_INDEX, ListLeftOut, WriteCorpus
 from chronoglot.transforms.io.files import read_table
 from chronoglot.transforms.io.parquet import ReadShards
 
@@ -54,10 +54,8 @@ def write_corpus(
     folder = job.work.path(step)
 
     def build(pipeline: beam.Pipeline) -> None:
-        with CollectingErrorHandler() as left_out:
-            left_out.add_error_pcollection(pipeline | "Nothing" >> beam.Create([]))
-            kept = documents(pipeline, left_out)
-        _ = (kept, left_out.output()) | WriteCorpus(folder)
+        left_out = ListLeftOut(folder)
+        _ = (documents(pipeline, left_out), *left_out.lists) | WriteCorpus(folder)
 
     job.run(step, doing, build, parallel)
     if job.runner.is_dry_run:

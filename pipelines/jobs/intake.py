@@ -81,7 +81,9 @@ def take_in(job: Job, intake: Intake, excerpts: bool = False) -> Corpus:
             pipeline | f"Input {n}" >> ReadBatches(each, left_out, intake.store)
             for n, each in enumerate(readers)
         ] or [pipeline | CreateArticles(intake.records, left_out) | BatchArticles()]
-        batches = read | "Inputs" >> beam.Flatten() | DropDuplicates(left_out)
+        # The local runner keeps a copy of all that it flattens.
+        batches = read | "Inputs" >> beam.Flatten() if read[1:] else read[0]
+        batches |= DropDuplicates(left_out)
         if intake.tagger and excerpts:
             return batches | ExcerptArticles(intake.tagger, intake.store)
         cleaned = batches | SplitArticles(intake.store)

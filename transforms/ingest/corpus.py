@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import apache_beam as beam
 from apache_beam.transforms import combiners
+from apache_beam.transforms.error_handling import ErrorHandler
 
 from chronoglot.schemas.arrow import to_table
 from chronoglot.schemas.articles import Document, LeftOut
@@ -19,19 +20,29 @@ CORPUS_INDEX = "index.parquet"
 _LEFT_OUT_PER_FILE = 20_000
 
 
+class ListLeftOut(ErrorHandler):
+    """Writes `LeftOut`s where they arise, so that only the `Shard`s of their `lists` travel."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self.lists: list[PCollection] = []
+
+    def add_error_pcollection(self, pcoll: PCollection) -> None:
+        batches = pcoll | beam.BatchElements(_LEFT_OUT_PER_FILE, _LEFT_OUT_PER_FILE)
+        self.lists.append(batches | beam.Map(_write_list, self._folder))
+
+
 @dataclass(eq=False)
 class WriteCorpus(Stage):
-    """Takes (`Document`s, `LeftOut`s). Writes shards, and an index of them with their tallies."""
+    """Takes `Document`s and the lists of a `ListLeftOut`. Writes shards, and an index of all."""
 
     folder: str
 
-    def expand(self, inputs: tuple[PCollection, PCollection]) -> PCollection:
-        documents, left_out = inputs
+    def expand(self, inputs: tuple[PCollection, ...]) -> PCollection:
+        documents, *unused = inputs
         shards = documents | in_batches() | map_each("write", _write_shard, self.folder)
-        batch = beam.BatchElements(_LEFT_OUT_PER_FILE, _LEFT_OUT_PER_FILE)
-        unused = left_out | "Lists" >> batch | beam.Map(_write_list, self.folder)
         return (
-            (shards, unused)
+            (shards, *unused)
             | beam.Flatten()
             | combiners.ToList()
             | beam.Map(_write_index, f"{self.folder}/{CORPUS_INDEX}")

@@ -71,11 +71,10 @@ def write_table(path: str, table: pa.Table) -> None:
 
 
 def parquet_bytes(table: pa.Table, scratch: bool = False) -> bytes:
-    """A `scratch` file does not outlive its job, so it is made quickly rather than small."""
-    buffer = pa.BufferOutputStream()
-    quickly = {"compression": "lz4", "use_dictionary": False, "write_statistics": False}
-    options = quickly if scratch else {"compression": "zstd"}
-    pq.write_table(table, buffer, write_page_checksum=True, **options)
+    """A `scratch` file does not outlive its job, so it does without what helps a later query."""
+    buffer, helps = pa.BufferOutputStream(), not scratch
+    options = {"use_dictionary": helps, "write_statistics": helps, "write_page_checksum": True}
+    pq.write_table(table, buffer, compression="zstd", **options)
     return bytes(buffer.getvalue())
 
 
