@@ -9,8 +9,6 @@ from chronoglot.transforms.pickling import pickle_quickly
 PCollection: TypeAlias = Any
 """Beam's own annotations cannot follow its pipe operator, so docstrings name the elements."""
 
-_SENTENCES_PER_BATCH = 20_000
-
 
 # At import, so that it happens in every worker too.
 pickle_quickly()
@@ -22,12 +20,6 @@ class Stage(beam.PTransform[Any, Any]):
     def __init_subclass__(cls) -> None:
         # Beam would read the annotations of `expand`, and warn about each one.
         beam.typehints.no_annotations(cls.expand)
-
-
-def in_batches() -> beam.PTransform[Any, Any]:
-    """Lists of documents, for steps that save by taking many at once."""
-    size = _SENTENCES_PER_BATCH
-    return beam.BatchElements(size, size, element_size_fn=lambda each: 1 + len(each.sentences))
 
 
 def split_off(elements: PCollection, kind: type) -> tuple[PCollection, PCollection]:

@@ -8,8 +8,10 @@ from typing import Any
 
 import apache_beam as beam
 from apache_beam.metrics.metric import Metrics
+from apache_beam.utils.windowed_value import WindowedValue
 
 NAMESPACE = "chronoglot"
+SENTENCES_PER_BATCH = 20_000
 live_counts: Counter[str] = Counter()
 """Items finished per stage in this process, which a local run shows as progress."""
 
@@ -36,6 +38,14 @@ def map_each(stage: str, function: Callable[..., Any], *args: Any) -> beam.ParDo
     """Like `beam.Map`, with the counters of `flat_map`."""
     measured = _Measured(stage, lambda *values: (function(*values),))
     return _named_after(function, beam.ParDo(measured, *args))
+
+
+def flat_map_batches(stage: str, function: Callable[..., Iterable[Any]], *args: Any) -> beam.ParDo:
+    """As `flat_map`, for a function that takes a list of documents. No `stage`, no counts.
+
+    The lists stay inside the step, since Beam would pickle each one just to learn its size.
+    """
+    return _named_after(function, beam.ParDo(_Batched(stage, function), *args))
 
 
 def map_all(
@@ -84,4 +94,29 @@ class _Measured(beam.DoFn):
     def finish_bundle(self) -> None:
         live_counts[self._stage] -= self._given
         amounts = {"in": self._taken, "out": self._given, "microseconds": self._seconds * 1e6}
-        count(self._stage, **amounts)
+        if self._stage:
+            count(self._stage, **amounts)
+
+
+class _Batched(_Measured):
+    def start_bundle(self) -> None:
+        super().start_bundle()
+        self._waiting: list[Any] = []
+        self._weight = 0
+        self._window: Any = None
+
+    def process(self, element: Any, window: Any = beam.DoFn.WindowParam, *args: Any) -> Any:
+        if self._waiting and (self._weight >= SENTENCES_PER_BATCH or window != self._window):
+            yield from self._flush()
+        self._waiting.append(element)
+        self._weight += 1 + len(element.sentences)
+        self._args, self._window = args, window
+
+    def finish_bundle(self) -> Any:
+        yield from self._flush()
+        super().finish_bundle()
+
+    def _flush(self) -> Iterator[WindowedValue]:
+        batch, self._waiting, self._weight = self._waiting, [], 0
+        for result in super().process(batch, *self._args) if batch else ():
+            yield WindowedValue(result, self._window.max_timestamp(), (self._window,))

@@ -24,7 +24,12 @@ from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.schemas.runs import REJECTED_FILE, SKIPPED_FILE, CorpusStatistics
 from chronoglot.transforms.base import PCollection
 from chronoglot.transforms.ingest.cleaning import BatchArticles, DropDuplicates, SplitArticles
-from chronoglot.transforms.ingest.reading import CreateArticles, ReadArticles, ReadBatches
+from chronoglot.transforms.ingest.reading import (
+    CreateArticles,
+    ReadArticles,
+    ReadBatches,
+    unread_bytes,
+)
 from chronoglot.transforms.ingest.stored_excerpts import ExcerptArticles
 from chronoglot.transforms.ingest.tagging import TagDates
 from chronoglot.transforms.io.readers.discovery import unknown_endings
@@ -34,6 +39,7 @@ _log = logging.getLogger("chronoglot")
 FAILED_RUN_REJECTS = ".chronoglot/failed-run/rejected.jsonl"
 # Below this, starting worker processes costs more than they save.
 _PARALLEL_FROM_BYTES = 30_000_000
+_COST_OF_THE_STORED = 0.08
 _EXAMPLES = 3
 
 
@@ -90,6 +96,9 @@ def take_in(job: Job, intake: Intake, excerpts: bool = False) -> Corpus:
         return cleaned | TagDates(intake.tagger, intake.store) if intake.tagger else cleaned
 
     parallel = size >= _PARALLEL_FROM_BYTES
+    if parallel and excerpts and readers and job.store and job.runner.is_local:
+        unread = sum(unread_bytes(each, intake.store) for each in readers)
+        parallel = unread + size * _COST_OF_THE_STORED >= _PARALLEL_FROM_BYTES
     corpus = write_corpus(job, "intake", "Reading the articles", documents, parallel=parallel)
     if not job.runner.is_dry_run:
         reused = job.counters["excerpt.reused"] + job.counters["split.reused"]

@@ -8,10 +8,12 @@ from apache_beam.transforms import combiners
 from support.faults import SAMPLE
 
 from chronoglot import transforms
+from chronoglot.model.text.documents import clean_article
 from chronoglot.pipelines import BuildTimelines, choose_models
 from chronoglot.pipelines.runtime.runners import Runner
 from chronoglot.schemas import Article, TimelineRequest
 from chronoglot.schemas.settings import Models
+from chronoglot.transforms import TagDates
 
 
 def test_each_way_gives_the_five_days_asked_for():
@@ -60,3 +62,19 @@ def test_leads_leave_out_later_sentences_that_name_no_day():
             )
 
     Runner().run("leads", build)
+
+
+def test_tagging_keeps_each_document_in_its_window():
+    def build(pipeline):
+        documents = [clean_article(Article(id=name, text="It fell on Monday.")) for name in "abc"]
+        placed = (
+            pipeline
+            | beam.Create(list(zip(documents, (0, 10, 1), strict=True)))
+            | beam.Map(lambda pair: beam.window.TimestampedValue(*pair))
+            | beam.WindowInto(beam.window.FixedWindows(10))
+            | TagDates()
+            | beam.Map(lambda each, window=beam.DoFn.WindowParam: (each.id, int(window.start)))
+        )
+        assert_that(placed, equal_to([("a", 0), ("b", 10), ("c", 0)]))
+
+    assert Runner().run("tag", build)["tag.in"] == 3

@@ -2,7 +2,7 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import apache_beam as beam
@@ -12,8 +12,8 @@ from apache_beam.transforms.error_handling import ErrorHandler
 from chronoglot.schemas.arrow import to_table
 from chronoglot.schemas.articles import Document, LeftOut
 from chronoglot.schemas.runs import Shard, Tally, left_out_lines
-from chronoglot.transforms.base import PCollection, Stage, in_batches
-from chronoglot.transforms.counters import map_each
+from chronoglot.transforms.base import PCollection, Stage
+from chronoglot.transforms.counters import flat_map_batches
 from chronoglot.transforms.io.files import parquet_bytes, write_bytes, write_table
 
 CORPUS_INDEX = "index.parquet"
@@ -40,7 +40,7 @@ class WriteCorpus(Stage):
 
     def expand(self, inputs: tuple[PCollection, ...]) -> PCollection:
         documents, *unused = inputs
-        shards = documents | in_batches() | map_each("write", _write_shard, self.folder)
+        shards = documents | flat_map_batches("write", _write_shard, self.folder)
         return (
             (shards, *unused)
             | beam.Flatten()
@@ -49,12 +49,12 @@ class WriteCorpus(Stage):
         )
 
 
-def _write_shard(documents: list[Document], folder: str) -> Shard:
+def _write_shard(documents: list[Document], folder: str) -> Iterator[Shard]:
     # A retried bundle leaves a second file, which nothing lists.
     path = f"{folder}/{uuid.uuid4().hex}.parquet"
     write_bytes(path, parquet_bytes(to_table(documents, Document), scratch=True))
     used = Counter((each.topic, each.language) for each in documents)
-    return Shard(path, tuple(Tally("used", *key, number) for key, number in used.items()))
+    yield Shard(path, tuple(Tally("used", *key, number) for key, number in used.items()))
 
 
 def _write_index(shards: Iterable[Shard], path: str) -> None:

@@ -3,6 +3,7 @@
 import functools
 import logging
 import os
+import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -17,13 +18,14 @@ from chronoglot.transforms.cache.cache import Cache
 from chronoglot.transforms.counters import count, flat_map
 from chronoglot.transforms.ingest.batches import Listing, read_batches
 from chronoglot.transforms.io.files import open_raw
+from chronoglot.transforms.io.readers.identity import part_identity
 from chronoglot.transforms.io.readers.pieces import Piece
 from chronoglot.transforms.io.readers.planning import plan_reading
 from chronoglot.transforms.io.readers.reading import read_piece
 
 _log = logging.getLogger("chronoglot")
 
-_RECORDS_PER_PIECE = 500
+_RECORDS_PER_PIECE, _SAMPLED_PARTS = 500, 12
 _PARSERS = (
     *("babel", "dateparser", "feedparser", "lxml", "openpyxl", "pyarrow", "python-docx"),
     *("striprtf", "trafilatura", "warcio"),
@@ -61,10 +63,25 @@ class ReadBatches(Stage):
     store: str | os.PathLike[str] | None = None
 
     def expand(self, begin: PCollection) -> PCollection:
-        code = revisions("transforms.io.readers", "model", "schemas", *_PARSERS)
-        cache = Cache.of(self.store, "read", Listing, code)
-        read = flat_map("read", read_batches, self.articles.options, cache)
+        read = flat_map("read", read_batches, self.articles.options, _listings(self.store))
         return begin | beam.Create(self.articles.pieces) | read | SetAside(self.left_out)
+
+
+def unread_bytes(articles: ReadArticles, store: str | None) -> int:
+    """About how much of the input the store has not listed, judged by a sample of its parts."""
+    parts = [part for piece in articles.pieces for part in piece.parts]
+    total = sum(part.size for part in parts)
+    if not (store and total):
+        return total
+    sample = random.Random(0).choices(parts, [part.size for part in parts], k=_SAMPLED_PARTS)
+    keys = {part: part_identity(part, articles.options, open_raw) for part in set(sample)}
+    known = _listings(store).find(list(filter(None, keys.values())))
+    return total * sum(keys[part] not in known for part in sample) // _SAMPLED_PARTS
+
+
+def _listings(store: str | os.PathLike[str] | None) -> Cache:
+    code = revisions("transforms.io.readers", "model", "schemas", *_PARSERS)
+    return Cache.of(store, "read", Listing, code)
 
 
 @dataclass(eq=False)

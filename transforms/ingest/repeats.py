@@ -9,8 +9,8 @@ import numpy as np
 
 from chronoglot.model.events.excerpts import recurring, sightings
 from chronoglot.schemas.articles import Document
-from chronoglot.transforms.base import PCollection, Stage, in_batches
-from chronoglot.transforms.counters import flat_map
+from chronoglot.transforms.base import PCollection, Stage
+from chronoglot.transforms.counters import flat_map, flat_map_batches
 
 _BUCKETS, _MOST_IN_A_BUCKET = 256, 2000
 
@@ -19,7 +19,7 @@ class CountRepeats(Stage):
     """`Document`s in, the pairs that `discount_repeats` takes out: the most copied, to a bound."""
 
     def expand(self, documents: PCollection) -> PCollection:
-        sighted = documents | in_batches() | flat_map("repeats", _sightings)
+        sighted = documents | flat_map_batches("repeats", _sightings)
         return sighted | beam.GroupByKey() | flat_map("repeats", _repeats)
 
 

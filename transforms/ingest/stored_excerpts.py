@@ -11,9 +11,9 @@ from chronoglot.model.events.excerpts import excerpt
 from chronoglot.model.runtime.revisions import revisions
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.cache_rows import dated_key
-from chronoglot.transforms.base import PCollection, Stage, in_batches, split_off
+from chronoglot.transforms.base import PCollection, Stage, split_off
 from chronoglot.transforms.cache.cache import Cache
-from chronoglot.transforms.counters import flat_map
+from chronoglot.transforms.counters import flat_map, flat_map_batches
 from chronoglot.transforms.ingest.batches import Batch, listed
 from chronoglot.transforms.ingest.cleaning import (
     SplitArticles,
@@ -36,7 +36,7 @@ class ExcerptArticles(Stage):
         cache = Cache.of(self.store, "excerpt", Document, code)
         stored, others = split_off(batches | flat_map("excerpt", _look_up, cache), Batch)
         tagged = others | SplitArticles(self.store) | TagDates(self.tagger, self.store)
-        new = tagged | in_batches() | flat_map("excerpt", _cut_and_keep, cache)
+        new = tagged | flat_map_batches("excerpt", _cut_and_keep, cache)
         return (stored, new) | beam.Flatten()
 
 

@@ -4,15 +4,13 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import apache_beam as beam
-
 from chronoglot.model.dates import check_tagger, tagger_revision
 from chronoglot.model.dates.tagging import Mentions, find_mentions, with_mentions
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.cache_rows import dated_key
-from chronoglot.transforms.base import PCollection, Stage, in_batches
+from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.cache.cache import Cache
-from chronoglot.transforms.counters import map_all
+from chronoglot.transforms.counters import flat_map_batches, map_all
 
 
 @dataclass(eq=False)
@@ -27,7 +25,7 @@ class TagDates(Stage):
 
     def expand(self, documents: PCollection) -> PCollection:
         cache = Cache.of(self.store, "tag", Mentions, tagger_revision(self.tagger))
-        return documents | in_batches() | beam.FlatMap(_tag_batch, self.tagger, cache)
+        return documents | flat_map_batches("", _tag_batch, self.tagger, cache)
 
 
 def _tag_batch(documents: list[Document], tagger: str, cache: Cache) -> Iterator[Document]:

@@ -13,9 +13,9 @@ from chronoglot.schemas.articles import Document
 from chronoglot.schemas.cache_rows import dated_key
 from chronoglot.schemas.settings import Models
 from chronoglot.schemas.stories import Sketch
-from chronoglot.transforms.base import PCollection, Stage, in_batches, split_off
+from chronoglot.transforms.base import PCollection, Stage, split_off
 from chronoglot.transforms.cache.cache import Cache
-from chronoglot.transforms.counters import flat_map
+from chronoglot.transforms.counters import flat_map, flat_map_batches
 from chronoglot.transforms.ingest.repeats import CountRepeats
 from chronoglot.transforms.io.packed import Packed, Unpack
 
@@ -37,8 +37,8 @@ class DecideByTopic(Stage):
         code = revisions("model.stories", "model.text", "schemas", "babel", "anyascii")
         cache = Cache.of(self.models.store, "sketch", Sketch, code)
         copies = beam.pvalue.AsDict(documents | beam.Map(_head) | CountRepeats())
-        sketch_all = flat_map("sketch", _pack_and_sketch, copies, self.observe, cache)
-        sketches, batches = split_off(documents | in_batches() | sketch_all, Packed)
+        sketch_all = flat_map_batches("sketch", _pack_and_sketch, copies, self.observe, cache)
+        sketches, batches = split_off(documents | sketch_all, Packed)
         decide: beam.PTransform[Any, Any] = flat_map("stories", _decide, self.decide)
         if self.models.accelerator:
             decide = decide.with_resource_hints(accelerator=self.models.accelerator)

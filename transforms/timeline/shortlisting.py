@@ -19,9 +19,9 @@ from chronoglot.schemas.articles import Document
 from chronoglot.schemas.cache_rows import dated_key
 from chronoglot.schemas.candidates import Candidate
 from chronoglot.schemas.settings import Models
-from chronoglot.transforms.base import PCollection, Stage, in_batches
+from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.cache.cache import Cache
-from chronoglot.transforms.counters import flat_map
+from chronoglot.transforms.counters import flat_map, flat_map_batches
 from chronoglot.transforms.timeline.candidates import DayKey, PoolCandidates, chosen_keys
 
 Dated = list[tuple[dt.date, Candidate]]
@@ -41,10 +41,8 @@ class ShortlistCandidates(Stage):
         weights = shipped_weights().sentences
         code = revisions("model", "schemas", "babel", "regex", "stopwordsiso")
         cache = Cache.of(self.models.store, "candidates", Dated, code)
-        found = flat_map("candidates", gather_candidates, chosen_keys(days), weights, cache)
-        pools = (documents | in_batches() | found, days) | PoolCandidates(
-            MOST_CANDIDATES, best_of_each_language
-        )
+        found = flat_map_batches("candidates", gather_candidates, chosen_keys(days), weights, cache)
+        pools = (documents | found, days) | PoolCandidates(MOST_CANDIDATES, best_of_each_language)
         return pools | flat_map("candidates", narrow, self.models.can_show, weights)
 
 

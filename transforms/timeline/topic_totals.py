@@ -9,8 +9,8 @@ from typing import Any
 import apache_beam as beam
 
 from chronoglot.schemas.articles import Document
-from chronoglot.transforms.base import PCollection, Stage, in_batches
-from chronoglot.transforms.counters import flat_map
+from chronoglot.transforms.base import PCollection, Stage
+from chronoglot.transforms.counters import flat_map_batches
 
 Counts = Iterable[tuple[Any, list[int]]]
 
@@ -28,8 +28,7 @@ class SumByTopic(Stage):
     def expand(self, documents: PCollection) -> PCollection:
         return (
             documents
-            | in_batches()
-            | flat_map(self.stage, _sum_batch, self.counts)
+            | flat_map_batches(self.stage, _sum_batch, self.counts)
             | beam.CombinePerKey(_add_up)
         )
 

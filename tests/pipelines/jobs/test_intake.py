@@ -135,7 +135,7 @@ def test_a_date_follows_the_order_that_another_piece_settles(night, tmp_path):
     assert day_with("02/13/2024") == dt.date(2024, 1, 2)
 
 
-def test_workers_start_only_for_much_input(night, tmp_path, monkeypatch):
+def test_workers_start_only_for_much_new_input(night, tmp_path, monkeypatch):
     asked, run = [], intake.Job.run
 
     def run_alone(job, step, doing, build, parallel):
@@ -144,9 +144,9 @@ def test_workers_start_only_for_much_input(night, tmp_path, monkeypatch):
 
     monkeypatch.setattr(intake.Job, "run", run_alone)
     monkeypatch.setattr(intake, "_PARALLEL_FROM_BYTES", 10_000)
-    for articles in (sample_articles(), sample_articles()[:1]):
-        night(write_articles(tmp_path / "a.jsonl", articles))
-    assert asked == [True, False]
+    for articles in (sample_articles(), sample_articles()[:1], sample_articles()):
+        night(write_articles(tmp_path / f"{len(articles)}.jsonl", articles), excerpts=True)
+    assert asked == [True, False, False]
 
 
 def test_quick_pickles_keep_every_field():

@@ -13,7 +13,7 @@ from chronoglot.model.events.weights import shipped_weights
 from chronoglot.model.text.documents import clean_article
 from chronoglot.pipelines.runtime.runners import Runner
 from chronoglot.schemas.articles import Document, Sentence
-from chronoglot.transforms import base as stage
+from chronoglot.transforms import counters
 from chronoglot.transforms.cache.cache import Cache
 from chronoglot.transforms.io.readers.planning import read_articles
 from chronoglot.transforms.timeline.excerpts import ExcerptDocuments
@@ -51,7 +51,7 @@ def test_stored_candidates_equal_new_ones(tmp_path, change):
 
 
 def test_repeats_are_counted_across_batches(monkeypatch):
-    monkeypatch.setattr(stage, "_SENTENCES_PER_BATCH", 4)
+    monkeypatch.setattr(counters, "SENTENCES_PER_BATCH", 4)
     documents = [
         Document(
             id=f"{topic}{number}",
