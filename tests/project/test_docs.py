@@ -41,6 +41,6 @@ def test_the_guide_leads_from_a_pile_to_an_edited_report(tmp_path, monkeypatch):
     named = re.findall(r"`((?:sorted|site|volcano)/\S+)`", guide)
     assert [Path(each).is_file() for each in named] == [True] * 3
     edits = run_report(tmp_path / "volcano")["edits"]
-    assert edits == {"applied": ["correct 1", "drop 1", "pin 1"], "unmatched": []}
+    assert edits == {"applied": ["correct 1", "drop 1", "pin 1", "pin 2"], "unmatched": []}
     timeline = read_timeline(Path(named[-1]).with_suffix(".json"))
     assert {"written", "corrected"} < {s.edited for e in timeline.entries for s in e.sentences}
