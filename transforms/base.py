@@ -4,14 +4,16 @@ from typing import Any, TypeAlias
 
 import apache_beam as beam
 
+from chronoglot.transforms.beam_internals import stop_timed_flushes
 from chronoglot.transforms.pickling import pickle_quickly
 
 PCollection: TypeAlias = Any
 """Beam's own annotations cannot follow its pipe operator, so docstrings name the elements."""
 
 
-# At import, so that it happens in every worker too.
+# At import, so that they hold in every worker, and in a user's own pipeline.
 pickle_quickly()
+stop_timed_flushes()
 
 
 class Stage(beam.PTransform[Any, Any]):

@@ -4,6 +4,7 @@ import functools
 from typing import Any
 
 from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.runners.portability.fn_api_runner import worker_handlers
 
 from chronoglot.model.runtime.emulator import use_storage_emulator
 
@@ -15,6 +16,11 @@ def connect_to_emulator() -> None:
 
         anonymous = functools.partial(gcsio.create_storage_client, use_credentials=False)
         gcsio.create_storage_client = anonymous
+
+
+def stop_timed_flushes() -> None:
+    """The local runner's timer empties a buffer that is being written, and so drops records."""
+    worker_handlers.DATA_BUFFER_TIME_LIMIT_MS = 0
 
 
 def share_job_server(runner: Any, servers: dict[type, object]) -> None:

@@ -1,10 +1,16 @@
-"""What is patched in Beam is still there to patch. The Flink and bucket tests rely on both."""
+"""What is patched in Beam is still there to patch."""
 
 import inspect
+import time
 
+import apache_beam as beam
 from apache_beam.io.gcp import gcsio
 from apache_beam.runners.portability.job_server import JobServer, StopOnExitJobServer
+from apache_beam.runners.worker.data_plane import _GrpcDataChannel
+from apache_beam.testing.util import assert_that, equal_to
 
+from chronoglot.pipelines.runtime.runners import Runner
+from chronoglot.transforms.base import Stage
 from chronoglot.transforms.beam_internals import connect_to_emulator, share_job_server
 
 
@@ -25,3 +31,38 @@ def test_beams_client_gets_no_credentials_for_an_emulator(monkeypatch):
     connect_to_emulator()
     parameters = inspect.signature(gcsio.create_storage_client).parameters
     assert parameters["use_credentials"].default is False
+
+
+def test_input_that_is_slow_to_reach_a_local_worker_arrives_whole(monkeypatch):
+    """Hundreds of megabytes take over a second to copy, which is when Beam's timer would flush."""
+    open_stream = _GrpcDataChannel.output_stream
+
+    def slow_stream(channel, bundle, step):
+        stream = open_stream(channel, bundle, step)
+        if "Flatten/Read" in step and not slowed:
+            slowed.append(step)
+            send = stream._flush_callback
+            stream._flush_callback = lambda data: (send(data), time.sleep(0.6))
+            return SlowWriter(stream)
+        return stream
+
+    class SlowWriter:
+        def __init__(self, stream):
+            self.stream, self.close = stream, stream.close
+
+        def write(self, data):
+            time.sleep(1.3 if self.stream.size() else 0)
+            self.stream.write(data)
+
+    class Numbers(Stage):
+        def expand(self, begin):
+            halves = [begin | f"From {n}" >> beam.Create(range(n, 20, 2)) for n in (0, 1)]
+            return halves | beam.Flatten() | beam.Reshuffle()
+
+    def build(pipeline):
+        assert_that(pipeline | Numbers(), equal_to(range(20)))
+
+    slowed = []
+    monkeypatch.setattr(_GrpcDataChannel, "output_stream", slow_stream)
+    Runner(["--direct_num_workers=2", "--direct_running_mode=multi_threading"]).run("slow", build)
+    assert slowed
