@@ -1,6 +1,6 @@
 """Tiny translators and embedders, laid out like the hub's real ones.
 
-The translators learn PHRASES by heart in a second, so their outputs have no near ties that
+The translators learn PHRASES by heart in seconds, so their outputs have no near ties that
 rounding could tip, and a wrong language token gives a visibly wrong answer.
 """
 
@@ -50,13 +50,14 @@ def _write_json(path, value):
     path.write_text(json.dumps(value), encoding="utf-8")
 
 
-def _train_pieces(path, languages, **options):
+def _train_pieces(path, languages, words=(), **options):
     text = [phrase[language] for phrase in PHRASES for language in languages]
     model = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter([*text, "translate Spanish to English French:"] * 3),
         model_writer=model,
-        vocab_size=100,
+        vocab_size=100 + len(words),
+        user_defined_symbols=sorted(words),
         hard_vocab_limit=False,
         character_coverage=1.0,
         num_threads=1,
@@ -101,7 +102,9 @@ def _mbart50(folder):
 
 def _t5(folder):
     ids = {"pad_id": 0, "eos_id": 1, "unk_id": 2, "bos_id": -1}
-    pieces = _train_pieces(folder / "spiece.model", NAMES, **ids)
+    # Whole words keep answers short. Two beams stop at two stray endings, which long ones invite.
+    words = {f"▁{word}" for each in PHRASES for text in each.values() for word in text.split()}
+    pieces = _train_pieces(folder / "spiece.model", NAMES, words, **ids)
     _write_json(folder / "tokenizer_config.json", {"extra_ids": 0})
     sizes = {"d_model": 32, "d_kv": 16, "d_ff": 64, "num_layers": 1, "num_heads": 2}
     return transformers.T5Config(
@@ -147,12 +150,17 @@ def build_translator(family, folder):
     ids = pad(inputs, batch_first=True, padding_value=config.pad_token_id)
     answers = pad(labels, batch_first=True, padding_value=-100)
     optimizer = torch.optim.Adam(model.parameters(), lr=0.01)
+    unfinished = (answers != -100) & (answers != config.eos_token_id)
     for _ in range(600):
-        loss = model(input_ids=ids, attention_mask=ids != config.pad_token_id, labels=answers).loss
-        if loss < 0.02:
+        output = model(input_ids=ids, attention_mask=ids != config.pad_token_id, labels=answers)
+        # By the worst token, since a low mean can hide one that is still a toss-up.
+        losses = torch.nn.functional.cross_entropy(output.logits.mT, answers, reduction="none")
+        if losses.max() < 0.05:
             break
+        # The end must not be a runner-up in mid-sentence, where it would stop the search.
+        early_ends = output.logits[unfinished].softmax(dim=1)[:, config.eos_token_id].mean()
         optimizer.zero_grad()
-        loss.backward()
+        (output.loss + 100 * early_ends).backward()
         optimizer.step()
         if family == "marian":  # Marian starts decoding from a vector of zeros.
             model.get_input_embeddings().weight.data[-1] = 0
