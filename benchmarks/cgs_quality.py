@@ -18,13 +18,13 @@ from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint
 from chronoglot.model.cgs.generation import load_generator
 from chronoglot.model.metrics.summaries.scoring import SummaryScorer, average, default_bert
 from chronoglot.model.summarizers.articles import summarize_article
+from chronoglot.model.summarizers.cross_lingual import translate_summaries
 from chronoglot.model.text.documents import clean_article
 from chronoglot.model.translation.planning import plan_translation
-from chronoglot.model.writers.summaries import translate_summaries
 from chronoglot.schemas.articles import Article
 from chronoglot.schemas.checkpoints import SIZES, Manifest
 from chronoglot.schemas.summaries import Pair
-from chronoglot.transforms.cache.translations import load_renderer
+from chronoglot.transforms.cache.translations import cached_translator
 
 TESTS = ("silver", "ntrex")
 MOVERSCORE_EVERY = 5
@@ -40,8 +40,8 @@ def generate(folder: Path, device: str, pairs: list[Pair]) -> list[str]:
 def pipe_st(summarizer: str, pairs: list[Pair]) -> list[str]:
     manifest = Manifest(source_language="es", target_language="en", architecture=SIZES["small"][0])
     extracts = [summarize_article(graph, summarizer, 1) for graph in graphs_of(pairs, manifest)]
-    renderer = load_renderer(plan_translation("apertium", [("es", "en")]), "cpu")
-    return [each.summary for each in translate_summaries(extracts, renderer, "en")]
+    translator = cached_translator(plan_translation("apertium", [("es", "en")]), "cpu")
+    return [each.summary for each in translate_summaries(extracts, translator, "en")]
 
 
 def summaries_of(name: str, system: System, runs: Path) -> dict[str, list[str]]:

@@ -33,7 +33,7 @@ from chronoglot.schemas.articles import Article, Document, Sentence
 from chronoglot.schemas.checkpoints import PLAIN_CLUES, SIZES, VARIANTS, Manifest, Recipe
 from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.schemas.summaries import ArticleGraph, Pair
-from chronoglot.transforms.io.readers.planning import read_articles
+from chronoglot.transforms.readers.planning import read_articles
 
 SHORT_STEPS, LONG_STEPS = 400, 3000
 TEST_PAIRS = 500

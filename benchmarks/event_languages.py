@@ -12,7 +12,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from chronoglot.pipelines import build_timelines
-from chronoglot.transforms.io.exports.facts import is_missed
+from chronoglot.transforms.exports.facts import is_missed
 
 
 def main() -> None:

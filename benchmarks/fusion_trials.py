@@ -14,11 +14,12 @@ from fusion_fitting import Examples
 from chronoglot.model.dates.tagging import tag_dates
 from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER
 from chronoglot.model.embedding.vectors import Embed, embed_sentences
+from chronoglot.model.entries.reranked import write_reranked
 from chronoglot.model.events import excerpts, subject, votes
 from chronoglot.model.events.candidates import find_candidates, merit
 from chronoglot.model.events.clustering import cluster_events
-from chronoglot.model.events.composing import compose, rate_days
-from chronoglot.model.events.relevance import Queries, keep_relevant
+from chronoglot.model.events.day_selection import compose, rate_days
+from chronoglot.model.events.query_relevance import Queries, keep_relevant
 from chronoglot.model.events.shortlist import (
     MOST_CANDIDATES,
     best_of_each_language,
@@ -27,12 +28,11 @@ from chronoglot.model.events.shortlist import (
 from chronoglot.model.events.weights import Weights, shipped_weights
 from chronoglot.model.metrics.timelines import score_timeline
 from chronoglot.model.metrics.tokenizers import classic_tokens
-from chronoglot.model.ranking.choosing import choose_days
+from chronoglot.model.ranking.top_days import choose_days
+from chronoglot.model.summarizers.abstractive import LoadedModels
 from chronoglot.model.text.documents import clean_article, fingerprint
 from chronoglot.model.text.duplicates import Copy, first_copy
-from chronoglot.model.translation.rendering import Job, Renderer
-from chronoglot.model.writers.safest import write_safest
-from chronoglot.model.writers.tools import Tools
+from chronoglot.model.translation.checked_translator import CheckedTranslator, Segment
 from chronoglot.pipelines.evaluation.datasets import Task, load_dataset
 from chronoglot.pipelines.evaluation.grid import request_for
 from chronoglot.pipelines.runtime.models import choose_models
@@ -42,8 +42,8 @@ from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.schemas.scores import Scores
 from chronoglot.schemas.settings import TimelineRequest
 from chronoglot.transforms.cache.embeddings import load_embed
-from chronoglot.transforms.cache.translations import load_renderer
-from chronoglot.transforms.io.readers.planning import read_articles
+from chronoglot.transforms.cache.translations import cached_translator
+from chronoglot.transforms.readers.planning import read_articles
 
 LANGUAGES = ("en", "es", "fr", "it")
 
@@ -75,7 +75,7 @@ class Trial:
     task: Task
     topic: Topic
     embed: Embed
-    renderer: Renderer
+    translator: CheckedTranslator
 
     def pools(self, weights: Weights, request: TimelineRequest | None = None) -> list[DayPool]:
         request, tallies = request or request_for(self.task, "fusion"), self.topic.tallies
@@ -109,7 +109,7 @@ class Trial:
 
     def summaries(self, weights: Weights) -> list[DaySummary]:
         drafts = _chosen(self.pools(weights), weights)
-        return write_safest(drafts, Tools(self.renderer))
+        return write_reranked(drafts, LoadedModels(self.translator))
 
     def score(self, weights: Weights) -> Scores:
         predicted = {d.day.date: [s.text for s in d.sentences] for d in self.summaries(weights)}
@@ -126,14 +126,14 @@ class Trial:
         contenders = rate_days(self.pools(weights), _any_language, weights.sentences)
         contenders = [each for each in contenders if not each.candidates[0].doubt]
         right = [each for each in contenders if each.day.date in task.reference]
-        shown = self.renderer.translate(
-            Job(c.text, c.language, task.target) for each in right for c in each.candidates
+        shown = self.translator.translate_unchecked(
+            Segment(c.text, c.language, task.target) for each in right for c in each.candidates
         )
         sentences = [
             [
                 (c.features, _overlap(text, " ".join(task.reference[each.day.date])))
                 for c in each.candidates
-                if (text := shown[Job(c.text, c.language, task.target)])
+                if (text := shown[Segment(c.text, c.language, task.target)])
             ]
             for each in right
         ]
@@ -175,7 +175,7 @@ def load_trials(data: Path, store: str) -> list[Trial]:
     gc.disable()
     models = choose_models(LANGUAGES, LANGUAGES, translator="apertium", store=store)
     embed = _remembering(load_embed(models))
-    renderer = load_renderer(models.translation, models.device, models.store)
+    translator = cached_translator(models.translation, models.device, models.store)
     tasks = [
         (task.target, task) for task in load_dataset(data / "ml-crisis") if task.target != "en"
     ]
@@ -183,7 +183,7 @@ def load_trials(data: Path, store: str) -> list[Trial]:
     tasks += [("Entities", task) for task in load_dataset(data / "entities", entities=True)]
     one_each = {task.topic: task for _, task in tasks}
     topics = {name: Topic(_excerpts(task, embed)) for name, task in one_each.items()}
-    return [Trial(group, task, topics[task.topic], embed, renderer) for group, task in tasks]
+    return [Trial(group, task, topics[task.topic], embed, translator) for group, task in tasks]
 
 
 def _remembering(embed: Embed) -> Callable[[Sequence[str]], list[bytes]]:

@@ -21,7 +21,7 @@ from chronoglot.model.text.sentences import split_sentences
 from chronoglot.model.translation import load_translator, plan_translation
 from chronoglot.schemas.articles import Article
 from chronoglot.schemas.read_options import ReadOptions
-from chronoglot.transforms.io.readers.planning import read_articles
+from chronoglot.transforms.readers.planning import read_articles
 
 
 def main() -> None:

@@ -19,7 +19,7 @@ import pyarrow.parquet as pq
 from scale_corpus import Cost, copies, measure, row, write_json_lines
 
 from chronoglot.schemas.articles import Article
-from chronoglot.transforms.io.readers.planning import plan_reading
+from chronoglot.transforms.readers.planning import plan_reading
 
 _TOPICS = 500
 _ROWS_PER_GROUP = 250

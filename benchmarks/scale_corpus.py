@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 
 from chronoglot.schemas.articles import Article
-from chronoglot.transforms.io.readers.planning import read_articles
+from chronoglot.transforms.readers.planning import read_articles
 
 _LONG_WORD = re.compile(r"(?<= )[^\W\dA-Z_]{5,}(?= )")
 _CHANGED_SHARE = 0.2

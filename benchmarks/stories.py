@@ -23,7 +23,7 @@ from scale_corpus import run_command, varied, write_json_lines
 
 from chronoglot.schemas.articles import Article
 from chronoglot.schemas.timeline_json import read_timeline
-from chronoglot.transforms.io.readers.planning import read_articles
+from chronoglot.transforms.readers.planning import read_articles
 
 _SAME = {"egyptianprotest": "egypt", "libyawar": "libya", "syriancrisis": "syria"}
 _QUERIES = {"Yemen uprising Saleh": "yemen", "Libya war Gaddafi": "libya", "swine flu": "h1n1"}

@@ -11,7 +11,7 @@ from chronoglot.model.embedding import DEFAULT_EMBEDDER, load_embedder, resolve_
 from chronoglot.model.summarizers import SentencePool, load_summarizer
 from chronoglot.model.text.sentences import split_sentences
 from chronoglot.schemas.articles import Article
-from chronoglot.transforms.io.readers.planning import read_articles
+from chronoglot.transforms.readers.planning import read_articles
 
 NAMES = ("textrank-bm25", "corerank", "elsa", "submodular", "centroid-opt", "embeddingrank")
 

@@ -22,7 +22,7 @@ from chronoglot.schemas.read_options import DateOrder, ReadOptions
 from chronoglot.schemas.runs import REJECTED_FILE
 from chronoglot.schemas.settings import FUSION, TimelineRequest
 from chronoglot.schemas.timelines import Timeline
-from chronoglot.transforms.io.readers.reading import read_records
+from chronoglot.transforms.readers.reading import read_records
 
 Location: TypeAlias = str | os.PathLike[str]
 

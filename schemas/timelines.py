@@ -113,6 +113,4 @@ class Timeline:
 
     def _repr_html_(self) -> str:
         # Notebooks look for this method, so it is the one place where a record names a renderer.
-        return str(
-            pkgutil.resolve_name("chronoglot.transforms.io.exports.pages:notebook_html")(self)
-        )
+        return str(pkgutil.resolve_name("chronoglot.transforms.exports.pages:notebook_html")(self))

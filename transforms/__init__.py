@@ -28,8 +28,7 @@ if TYPE_CHECKING:
     from chronoglot.transforms.ingest.cleaning import CleanArticles
     from chronoglot.transforms.ingest.reading import ReadArticles
     from chronoglot.transforms.ingest.tagging import TagDates
-    from chronoglot.transforms.io.parquet import ReadRecords, WriteRecords
-    from chronoglot.transforms.io.timelines import WriteTimeline
+    from chronoglot.transforms.records import ReadRecords, WriteRecords
     from chronoglot.transforms.stories.finding import FindStories
     from chronoglot.transforms.summaries.articles import SummarizeArticles
     from chronoglot.transforms.summaries.clues import BuildArticleGraphs, ExtractClues
@@ -37,6 +36,7 @@ if TYPE_CHECKING:
     from chronoglot.transforms.timeline.candidates import SelectCandidates
     from chronoglot.transforms.timeline.embedding import EmbedSentences
     from chronoglot.transforms.timeline.entries import Translate
+    from chronoglot.transforms.timeline.publishing import WriteTimeline
     from chronoglot.transforms.timeline.ranking import RankDates
     from chronoglot.transforms.timeline.scoring import ScoreTimelines
     from chronoglot.transforms.timeline.summarizing import SummarizeDates
@@ -52,14 +52,14 @@ else:
             "FindStories": "stories.finding",
             "RankDates": "timeline.ranking",
             "ReadArticles": "ingest.reading",
-            "ReadRecords": "io.parquet",
+            "ReadRecords": "records",
             "ScoreTimelines": "timeline.scoring",
             "SelectCandidates": "timeline.candidates",
             "SummarizeArticles": "summaries.articles",
             "SummarizeDates": "timeline.summarizing",
             "TagDates": "ingest.tagging",
             "Translate": "timeline.entries",
-            "WriteRecords": "io.parquet",
-            "WriteTimeline": "io.timelines",
+            "WriteRecords": "records",
+            "WriteTimeline": "timeline.publishing",
         },
     )

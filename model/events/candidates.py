@@ -7,13 +7,13 @@ from dataclasses import replace
 
 import regex
 
-from chronoglot.model.events.labels import without_label
-from chronoglot.model.events.objections import BEARABLE, doubt
+from chronoglot.model.events.cue_words import tells_a_reaction, tells_a_turn
+from chronoglot.model.events.date_labels import without_label
+from chronoglot.model.events.parallel_articles import PROFILE_DAYS, profile
 from chronoglot.model.events.sentence_days import Place, places
+from chronoglot.model.events.sentence_filters import BEARABLE, doubt
 from chronoglot.model.events.subject import opening_sentences
-from chronoglot.model.events.versions import PROFILE_DAYS, profile
 from chronoglot.model.events.weights import Features, weigh
-from chronoglot.model.events.wording import tells_a_reaction, tells_a_turn
 from chronoglot.model.text.flaws import ends_a_sentence
 from chronoglot.model.text.standalone import dependence
 from chronoglot.model.text.words import length_in_words

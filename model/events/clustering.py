@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chronoglot.model.embedding.vectors import vectors_of
-from chronoglot.model.events.probe import eventfulness
+from chronoglot.model.events.eventfulness import eventfulness
+from chronoglot.model.events.parallel_articles import PROFILE, versions
 from chronoglot.model.events.shortlist import WITNESS, with_features
-from chronoglot.model.events.versions import PROFILE, versions
 from chronoglot.model.events.weights import Features
 from chronoglot.model.text.words import terms, word_starts
 from chronoglot.schemas.candidates import Candidate, DayPool

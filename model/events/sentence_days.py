@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from chronoglot.model.events.excerpts import LEAD, UNDER_A_DATE, heads_an_item
-from chronoglot.model.events.objections import FRESH_DAYS
+from chronoglot.model.events.sentence_filters import FRESH_DAYS
 from chronoglot.schemas.articles import Document
 
 _CHRONOLOGY_ITEMS = 4

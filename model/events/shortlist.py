@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from chronoglot.model.events.objections import BEARABLE
-from chronoglot.model.events.versions import PROFILE
+from chronoglot.model.events.parallel_articles import PROFILE
+from chronoglot.model.events.sentence_filters import BEARABLE
 from chronoglot.model.events.weights import Features, weigh
 from chronoglot.model.text.words import terms, word_starts
 from chronoglot.schemas.candidates import CHOSEN, Candidate, ChosenDay, DayPool, best_distinct

@@ -5,12 +5,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from chronoglot.model.events.cue_words import is_cited, tells_a_turn
 from chronoglot.model.events.excerpts import heads_an_item
-from chronoglot.model.events.objections import FRESH_DAYS
 from chronoglot.model.events.sentence_days import news_day_of
+from chronoglot.model.events.sentence_filters import FRESH_DAYS
 from chronoglot.model.events.subject import opening_sentences
 from chronoglot.model.events.weights import Features, weigh
-from chronoglot.model.events.wording import is_cited, tells_a_turn
 from chronoglot.model.text.flaws import ORDER
 from chronoglot.schemas.articles import Document, Sentence
 

@@ -17,7 +17,7 @@ from chronoglot.model.stories.neighbours import (
     unit_rows,
     weighted,
 )
-from chronoglot.model.stories.pile import Pile
+from chronoglot.model.stories.term_vectors import Pile
 
 _NEIGHBOURS, _LEAST_LIKENESS = 10, 0.1
 _ABROAD, _LEAST_ABROAD, _WORTH_ABROAD = 3, 0.2, 0.6

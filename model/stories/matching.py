@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chronoglot.model.embedding.vectors import Embed
-from chronoglot.model.stories.meaning import meanings
+from chronoglot.model.stories.cross_lingual_merging import meanings
 from chronoglot.model.stories.neighbours import membership
-from chronoglot.model.stories.pile import Pile
 from chronoglot.model.stories.queries import Word, query_words
 from chronoglot.model.stories.sorting import SMALL_PILE, Sorting
+from chronoglot.model.stories.term_vectors import Pile
 
 Floats = NDArray[np.float64]
 

@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from anyascii import anyascii
 
 from chronoglot.model.embedding.vectors import Embed
+from chronoglot.model.stories.cross_lingual_merging import bridged, members_of
 from chronoglot.model.stories.grouping import group_by_words
-from chronoglot.model.stories.meaning import bridged, members_of
 from chronoglot.model.stories.naming import Namer, name_from
-from chronoglot.model.stories.pile import Pile
+from chronoglot.model.stories.term_vectors import Pile
 from chronoglot.schemas.stories import Sketch, Story
 
 SMALL_PILE = 50

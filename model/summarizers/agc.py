@@ -8,7 +8,7 @@ from chronoglot.model.clues.extractors import DEFAULT_CLUES
 from chronoglot.model.clues.graph import clues_by_sentence, vertex_weights
 from chronoglot.model.clues.plain import plain_clues
 from chronoglot.model.summarizers import SentencePool
-from chronoglot.model.summarizers.choosing import Gains, GreedySummarizer
+from chronoglot.model.summarizers.greedy import Gains, GreedySummarizer
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import itertools
 import numpy as np
 
 from chronoglot.model.summarizers import SentencePool
-from chronoglot.model.summarizers.choosing import Gains, GreedySummarizer
 from chronoglot.model.summarizers.features import exact_vectors
+from chronoglot.model.summarizers.greedy import Gains, GreedySummarizer
 
 # Past this many choices, one product of all vectors is cheaper than a product per choice.
 _FEW_CHOICES = 100

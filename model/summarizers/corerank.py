@@ -10,8 +10,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from chronoglot.model.summarizers import SentencePool
-from chronoglot.model.summarizers.choosing import Floats, Gains, GreedySummarizer
 from chronoglot.model.summarizers.features import numbered_terms, term_counts
+from chronoglot.model.summarizers.greedy import Floats, Gains, GreedySummarizer
 from chronoglot.model.text.words import length_in_words
 
 

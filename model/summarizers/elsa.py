@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chronoglot.model.summarizers import SentencePool
-from chronoglot.model.summarizers.choosing import Floats, Gains, GreedySummarizer
 from chronoglot.model.summarizers.features import numbered_terms
+from chronoglot.model.summarizers.greedy import Floats, Gains, GreedySummarizer
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from chronoglot.model.summarizers import SentencePool
-from chronoglot.model.summarizers.choosing import Floats, Gains, GreedySummarizer
 from chronoglot.model.summarizers.features import exact_vectors
+from chronoglot.model.summarizers.greedy import Floats, Gains, GreedySummarizer
 
 _BLOCK = 512
 

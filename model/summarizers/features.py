@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from chronoglot.model.summarizers import SentencePool
-from chronoglot.model.summarizers.choosing import Floats
+from chronoglot.model.summarizers.greedy import Floats
 from chronoglot.model.text.words import terms
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from scipy.cluster.vq import kmeans2
 
 from chronoglot.model.summarizers import SentencePool
-from chronoglot.model.summarizers.choosing import Floats, Gains, GreedySummarizer
 from chronoglot.model.summarizers.features import exact_vectors
+from chronoglot.model.summarizers.greedy import Floats, Gains, GreedySummarizer
 
 _BLOCK = 16
 

@@ -9,8 +9,8 @@ from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
 from chronoglot.model.ranking.graph import pagerank
 from chronoglot.model.summarizers import SentencePool
-from chronoglot.model.summarizers.choosing import Gains, GreedySummarizer
 from chronoglot.model.summarizers.features import numbered_terms, term_counts
+from chronoglot.model.summarizers.greedy import Gains, GreedySummarizer
 
 
 @dataclass(frozen=True)

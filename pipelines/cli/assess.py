@@ -67,7 +67,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _references(paths: Sequence[str]) -> list[Pair]:
-    from chronoglot.transforms.io.pairs import read_pairs
+    from chronoglot.transforms.readers.training_pairs import read_pairs
 
     pairs = []
     for record in read_pairs(paths):
@@ -81,7 +81,11 @@ def _references(paths: Sequence[str]) -> list[Pair]:
 
 def _summaries(path: str, pairs: Sequence[Pair]) -> list[str]:
     """The summary of each pair. An article that has none gets an empty one, which scores 0."""
-    from chronoglot.transforms.io.pairs import is_text_file, read_lines, read_summaries
+    from chronoglot.transforms.readers.training_pairs import (
+        is_text_file,
+        read_lines,
+        read_summaries,
+    )
 
     if is_text_file(path):
         if len(lines := read_lines(path)) != len(pairs):

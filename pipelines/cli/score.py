@@ -11,7 +11,7 @@ from chronoglot.pipelines.cli.input_flags import add_input_flags, read_options
 from chronoglot.schemas.articles import LeftOut
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.scores import MEASURES, VARIANTS, Scores
-from chronoglot.transforms.io.references import read_timelines
+from chronoglot.transforms.readers.saved_timelines import read_timelines
 
 _log = logging.getLogger("chronoglot")
 
@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _publication_days(args: argparse.Namespace) -> dict[str, set[dt.date]]:
     from chronoglot.model.text.language import detect_language
-    from chronoglot.transforms.io.readers.planning import read_articles
+    from chronoglot.transforms.readers.planning import read_articles
 
     options = replace(read_options(args, require_date=True), language="", topic="")
     days: defaultdict[str, set[dt.date]] = defaultdict(set)

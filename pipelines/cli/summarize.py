@@ -70,7 +70,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _show_some(folder: str) -> None:
-    from chronoglot.transforms.io.files import parquet_files, read_table
+    from chronoglot.transforms.files import parquet_files, read_table
 
     tables = (
         read_table(path, ["article_id", "summary", "warning"]) for path in parquet_files(folder)

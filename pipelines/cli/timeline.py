@@ -85,7 +85,7 @@ def run(args: argparse.Namespace) -> None:
     from rich.console import Console
 
     from chronoglot.schemas.settings import TimelineRequest
-    from chronoglot.transforms.io.exports.terminal import print_timeline
+    from chronoglot.transforms.exports.terminal import print_timeline
 
     requests = [
         TimelineRequest(

@@ -11,8 +11,8 @@ from chronoglot.schemas.articles import Article
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.languages import normalize_language
 from chronoglot.schemas.scores import DatedSummaries
-from chronoglot.transforms.io.readers.planning import read_articles
-from chronoglot.transforms.io.references import read_timelines
+from chronoglot.transforms.readers.planning import read_articles
+from chronoglot.transforms.readers.saved_timelines import read_timelines
 
 _ENTITY_MARGIN = dt.timedelta(days=7)
 _MAX_KEYWORD_BYTES = 100_000

@@ -35,7 +35,7 @@ from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.schemas.scores import Result, dated_summaries
 from chronoglot.schemas.settings import Models, TimelineRequest
 from chronoglot.schemas.timelines import Timeline
-from chronoglot.transforms.io.files import read_table, write_table
+from chronoglot.transforms.files import read_table, write_table
 
 _log = logging.getLogger("chronoglot")
 

@@ -10,8 +10,8 @@ from chronoglot.pipelines.runtime.job import Job, start_job
 from chronoglot.pipelines.runtime.models import warn_of_tagger
 from chronoglot.schemas.articles import AnnotatedSentence
 from chronoglot.transforms.counters import map_each
-from chronoglot.transforms.io.parquet import WriteTables
-from chronoglot.transforms.io.sentence_rows import sentence_rows
+from chronoglot.transforms.exports.sentence_table import sentence_rows
+from chronoglot.transforms.records import WriteTables
 
 
 def annotate(intake: Intake, output: str | os.PathLike[str], beam_flags: Sequence[str] = ()) -> Job:

@@ -21,9 +21,9 @@ from chronoglot.schemas.runs import (
     input_order,
 )
 from chronoglot.transforms.base import PCollection
+from chronoglot.transforms.files import read_table
 from chronoglot.transforms.ingest.corpus import CORPUS_INDEX, ListLeftOut, WriteCorpus
-from chronoglot.transforms.io.files import read_table
-from chronoglot.transforms.io.parquet import ReadShards
+from chronoglot.transforms.records import ReadShards
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ from chronoglot.transforms.ingest.reading import (
 )
 from chronoglot.transforms.ingest.stored_excerpts import ExcerptArticles
 from chronoglot.transforms.ingest.tagging import TagDates
-from chronoglot.transforms.io.readers.discovery import unknown_endings
+from chronoglot.transforms.readers.discovery import unknown_endings
 
 _log = logging.getLogger("chronoglot")
 

@@ -12,7 +12,7 @@ from chronoglot.pipelines.runtime.job import Job, start_job
 from chronoglot.pipelines.runtime.models import settle_translation
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.summaries import Pair
-from chronoglot.transforms.io.parquet import WriteRecords
+from chronoglot.transforms.records import WriteRecords
 from chronoglot.transforms.summaries.silver_pairs import BuildSilverPairs, check_lengths
 
 

@@ -11,7 +11,7 @@ from chronoglot.schemas.settings import TimelineRequest
 from chronoglot.schemas.site import TIMELINE_FILE, Site
 from chronoglot.schemas.stories import StoryList
 from chronoglot.schemas.timelines import Timeline
-from chronoglot.transforms.io.exports.folders import topic_folders
+from chronoglot.transforms.exports.folders import topic_folders
 
 _log = logging.getLogger("chronoglot")
 

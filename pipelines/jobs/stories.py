@@ -34,11 +34,11 @@ from chronoglot.schemas.stories import (
     StoryList,
 )
 from chronoglot.transforms.base import PCollection
-from chronoglot.transforms.io.exports.pages import stories_page
-from chronoglot.transforms.io.files import read_table
-from chronoglot.transforms.io.stories import stories_from_json
+from chronoglot.transforms.exports.pages import stories_page
+from chronoglot.transforms.files import read_table
 from chronoglot.transforms.stories.finding import FindStories
 from chronoglot.transforms.stories.queries import FocusOnQuery
+from chronoglot.transforms.stories.story_files import stories_from_json
 
 _log = logging.getLogger("chronoglot")
 

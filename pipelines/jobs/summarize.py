@@ -29,9 +29,9 @@ from chronoglot.schemas.models import ModelRef
 from chronoglot.schemas.places import absolute
 from chronoglot.schemas.settings import Models
 from chronoglot.schemas.summaries import DEFAULT_SUMMARIZER, ArticleGraph, ArticleSummary
-from chronoglot.transforms.io.exports.digest import render_digest
-from chronoglot.transforms.io.files import parquet_files, read_table
-from chronoglot.transforms.io.parquet import WriteRecords
+from chronoglot.transforms.exports.digest import render_digest
+from chronoglot.transforms.files import parquet_files, read_table
+from chronoglot.transforms.records import WriteRecords
 from chronoglot.transforms.summaries.articles import (
     KeepBestPart,
     SummarizeArticles,

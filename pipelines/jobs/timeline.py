@@ -31,9 +31,9 @@ from chronoglot.schemas.site import HISTORY_FILE, TIMELINE_FILE
 from chronoglot.schemas.stories import StoryList
 from chronoglot.schemas.timeline_json import timeline_from_json
 from chronoglot.schemas.timelines import Timeline
-from chronoglot.transforms.io.edits_file import for_targets, read_edits
-from chronoglot.transforms.io.exports.facts import warned_lines
-from chronoglot.transforms.io.timelines import WriteTimeline
+from chronoglot.transforms.exports.facts import warned_lines
+from chronoglot.transforms.readers.edits_file import for_targets, read_edits
+from chronoglot.transforms.timeline.publishing import WriteTimeline
 
 
 @dataclass(frozen=True, kw_only=True)

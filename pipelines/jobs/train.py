@@ -38,7 +38,7 @@ from chronoglot.schemas.models import ModelRef
 from chronoglot.schemas.places import absolute
 from chronoglot.schemas.runs import REJECTED_FILE, left_out_lines
 from chronoglot.schemas.summaries import Pair
-from chronoglot.transforms.io.pairs import read_aligned, read_pairs
+from chronoglot.transforms.readers.training_pairs import read_aligned, read_pairs
 
 _log = logging.getLogger("chronoglot")
 _LANGUAGE_SAMPLE = 200

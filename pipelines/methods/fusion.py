@@ -52,4 +52,4 @@ class Fusion(Method):
 def _writer(summarizer: str) -> str:
     if is_written(summarizer):
         return "generated"
-    return "safest" if summarizer == FUSION else "in-order"
+    return "reranked" if summarizer == FUSION else "in-order"

@@ -16,7 +16,7 @@ from fsspec import AbstractFileSystem
 
 from chronoglot.schemas.errors import ChronoglotError, InputError
 from chronoglot.schemas.places import absolute, with_slashes
-from chronoglot.transforms.io.files import media_type, reason, write_local
+from chronoglot.transforms.files import media_type, reason, write_local
 
 Result = TypeVar("Result")
 

@@ -16,8 +16,8 @@ from chronoglot.pipelines.runtime.atomic_swap import NEW, Replacement, is_inside
 from chronoglot.pipelines.runtime.locations import Folder
 from chronoglot.schemas.errors import ChronoglotError, InputError
 from chronoglot.schemas.runs import RUN_FILE, RUN_FORMAT
-from chronoglot.transforms.io.exports.safety import json_bytes
-from chronoglot.transforms.io.files import UNFINISHED
+from chronoglot.transforms.exports.escaping import json_bytes
+from chronoglot.transforms.files import UNFINISHED
 
 _log = logging.getLogger("chronoglot")
 

@@ -18,9 +18,9 @@ from apache_beam.runners.runner import PipelineResult
 
 from chronoglot.model.runtime.emulator import use_storage_emulator
 from chronoglot.schemas.errors import ChronoglotError, InputError
+from chronoglot.transforms import files
 from chronoglot.transforms.beam_internals import python_runner, share_job_server
 from chronoglot.transforms.counters import NAMESPACE
-from chronoglot.transforms.io import files
 
 _log = logging.getLogger("chronoglot")
 

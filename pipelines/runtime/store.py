@@ -30,7 +30,7 @@ from chronoglot.schemas.cache_rows import (
 from chronoglot.schemas.errors import ChronoglotError, InputError
 from chronoglot.schemas.places import absolute
 from chronoglot.transforms.cache.key_index import entries
-from chronoglot.transforms.io.files import UNFINISHED, parquet_bytes
+from chronoglot.transforms.files import UNFINISHED, parquet_bytes
 
 _log = logging.getLogger("chronoglot")
 

@@ -14,7 +14,7 @@ from chronoglot.pipelines.runtime.runners import Runner
 from chronoglot.pipelines.runtime.store import compact_store
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.timeline_json import read_timeline, timeline_from_json
-from chronoglot.transforms.io.parquet import ReadRecords
+from chronoglot.transforms.records import ReadRecords
 
 FILES = Path(__file__).with_name("format-1")
 ALERT_DAY = dt.date(2024, 3, 4)

@@ -4,7 +4,7 @@ import json
 
 from chronoglot.schemas.articles import Article
 from chronoglot.schemas.read_options import ReadOptions
-from chronoglot.transforms.io.readers.planning import read_articles
+from chronoglot.transforms.readers.planning import read_articles
 
 RECORDS = [
     {"date": "2031-05-02", "language": "en", "title": "Dam breaks", "text": 'It broke, "at last".'},

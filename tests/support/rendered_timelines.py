@@ -4,8 +4,8 @@ import datetime as dt
 
 from chronoglot.schemas.site import History
 from chronoglot.schemas.timelines import Coverage, Entry, Event, Source, Timeline, TimelineSentence
-from chronoglot.transforms.io.exports.editions import Edition
-from chronoglot.transforms.io.exports.files import render_edition
+from chronoglot.transforms.exports.editions import Edition
+from chronoglot.transforms.exports.files import render_edition
 
 HOSTILE = (
     '=HYPERLINK("x") <script>document.title="pwned"</script><img src=x onerror=alert(1)> '

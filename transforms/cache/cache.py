@@ -34,7 +34,7 @@ from chronoglot.schemas.cache_rows import (
 from chronoglot.schemas.places import absolute
 from chronoglot.transforms.cache.key_index import KeyIndex
 from chronoglot.transforms.counters import count, timed
-from chronoglot.transforms.io.files import (
+from chronoglot.transforms.files import (
     open_raw,
     parquet_bytes,
     write_bytes,

@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from chronoglot.schemas.cache_rows import RUN_NAME, shard_name
-from chronoglot.transforms.io.files import open_raw, parquet_files, write_bytes
+from chronoglot.transforms.files import open_raw, parquet_files, write_bytes
 
 KEYS_PER_GROUP = 4096
 _GROUPS_IN_MEMORY = 1024

@@ -1,15 +1,16 @@
 """A plan's translators and its check, behind the cache."""
 
 import functools
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from chronoglot.model.faithfulness import Claim, Verdict, check
+from chronoglot.model.runtime.chat import chat_with
 from chronoglot.model.runtime.revisions import revisions
-from chronoglot.model.translation.rendering import Renderer
+from chronoglot.model.translation.checked_translator import CheckedTranslator
 from chronoglot.model.translation.translator import load_translator
-from chronoglot.schemas.models import Route, TranslationPlan
-from chronoglot.transforms.cache.authors import count_tokens
+from chronoglot.schemas.models import ModelRef, Route, TranslationPlan
 from chronoglot.transforms.cache.cache import Cache
 from chronoglot.transforms.cache.embeddings import shared_embedder
 from chronoglot.transforms.counters import count
@@ -20,10 +21,12 @@ _CODE = ("translation", "faithfulness", "embedding", "dates", "text", "languages
 _translator = functools.lru_cache(maxsize=1)(load_translator)
 
 
-def load_renderer(plan: TranslationPlan, device: str, store: str | None = None) -> Renderer:
-    def translate(jobs: Sequence[tuple[str, Route]]) -> list[list[str]]:
-        results = _translator(plan, device).drafts(jobs)
-        count("translate", sentences=len(jobs), refused=results.count([]))
+def cached_translator(
+    plan: TranslationPlan, device: str, store: str | None = None
+) -> CheckedTranslator:
+    def translate(segments: Sequence[tuple[str, Route]]) -> list[list[str]]:
+        results = _translator(plan, device).drafts(segments)
+        count("translate", sentences=len(segments), refused=results.count([]))
         count_tokens(*plan.chats)
         return results
 
@@ -37,6 +40,12 @@ def load_renderer(plan: TranslationPlan, device: str, store: str | None = None) 
     # A server that gave nothing tonight may answer tomorrow.
     drafts = replace(drafts, keeps_empty=not plan.chats)
     verdicts = Cache.of(store, "check", Verdict, plan.checker, *recipe)
-    return Renderer(
-        plan, lambda jobs: drafts.get(jobs, translate), lambda c: verdicts.get(c, judge)
+    return CheckedTranslator(
+        plan, lambda segments: drafts.get(segments, translate), lambda c: verdicts.get(c, judge)
     )
+
+
+def count_tokens(*models: ModelRef) -> None:
+    for chat in map(chat_with, models):
+        used, chat.tokens = chat.tokens, Counter()
+        count("llm", **used)

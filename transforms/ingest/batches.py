@@ -15,11 +15,11 @@ from chronoglot.schemas.cache_rows import shard_name
 from chronoglot.schemas.errors import ChronoglotError
 from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.transforms.cache.cache import Cache
-from chronoglot.transforms.io.files import open_raw
-from chronoglot.transforms.io.packed import Packed
-from chronoglot.transforms.io.readers.identity import part_identity
-from chronoglot.transforms.io.readers.pieces import Part, Piece
-from chronoglot.transforms.io.readers.reading import read_piece
+from chronoglot.transforms.files import open_raw
+from chronoglot.transforms.packed import Packed
+from chronoglot.transforms.readers.identity import part_identity
+from chronoglot.transforms.readers.pieces import Part, Piece
+from chronoglot.transforms.readers.reading import read_piece
 
 BATCH_WEIGHT = 2_000_000
 # A part's listing is held until its end, and all of the part is read again for one lost text.

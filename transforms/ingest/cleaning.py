@@ -17,9 +17,9 @@ from chronoglot.schemas.cache_rows import dated_key
 from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.cache.cache import Cache
 from chronoglot.transforms.counters import flat_map, map_all, map_each
+from chronoglot.transforms.exports.escaping import site_name
 from chronoglot.transforms.ingest.batches import BATCH_WEIGHT, Batch, listed, weight
 from chronoglot.transforms.ingest.reading import SetAside
-from chronoglot.transforms.io.exports.safety import site_name
 
 _BUCKETS = 128
 

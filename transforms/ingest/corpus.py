@@ -14,7 +14,7 @@ from chronoglot.schemas.articles import Document, LeftOut
 from chronoglot.schemas.runs import Shard, Tally, left_out_lines
 from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.counters import flat_map_batches
-from chronoglot.transforms.io.files import parquet_bytes, write_bytes, write_table
+from chronoglot.transforms.files import parquet_bytes, write_bytes, write_table
 
 CORPUS_INDEX = "index.parquet"
 _LEFT_OUT_PER_FILE = 20_000

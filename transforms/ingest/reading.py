@@ -16,12 +16,12 @@ from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.transforms.base import PCollection, Stage, split_off
 from chronoglot.transforms.cache.cache import Cache
 from chronoglot.transforms.counters import count, flat_map
+from chronoglot.transforms.files import open_raw
 from chronoglot.transforms.ingest.batches import Listing, read_batches
-from chronoglot.transforms.io.files import open_raw
-from chronoglot.transforms.io.readers.identity import part_identity
-from chronoglot.transforms.io.readers.pieces import Piece
-from chronoglot.transforms.io.readers.planning import plan_reading
-from chronoglot.transforms.io.readers.reading import read_piece
+from chronoglot.transforms.readers.identity import part_identity
+from chronoglot.transforms.readers.pieces import Piece
+from chronoglot.transforms.readers.planning import plan_reading
+from chronoglot.transforms.readers.reading import read_piece
 
 _log = logging.getLogger("chronoglot")
 
@@ -80,7 +80,7 @@ def unread_bytes(articles: ReadArticles, store: str | None) -> int:
 
 
 def _listings(store: str | os.PathLike[str] | None) -> Cache:
-    code = revisions("transforms.io.readers", "model", "schemas", *_PARSERS)
+    code = revisions("transforms.readers", "model", "schemas", *_PARSERS)
     return Cache.of(store, "read", Listing, code)
 
 

@@ -15,8 +15,8 @@ from chronoglot.schemas.settings import Models
 from chronoglot.schemas.stories import Member, Sketch, StoryList
 from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.cache.embeddings import load_embed
-from chronoglot.transforms.io.stories import read_last_stories, write_stories
-from chronoglot.transforms.stories.piles import DecideByTopic
+from chronoglot.transforms.stories.decide_by_topic import DecideByTopic
+from chronoglot.transforms.stories.story_files import read_last_stories, write_stories
 
 
 @dataclass(eq=False)

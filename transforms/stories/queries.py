@@ -10,17 +10,17 @@ import msgspec
 from apache_beam.transforms.error_handling import ErrorHandler
 
 from chronoglot.model.embedding.vectors import Embed
-from chronoglot.model.events.relevance import Queries, choose_articles, keep_relevant
+from chronoglot.model.events.query_relevance import Queries, choose_articles, keep_relevant
 from chronoglot.schemas.articles import Document, LeftOut
 from chronoglot.schemas.cache_rows import text_key
 from chronoglot.schemas.settings import Models, TimelineRequest
 from chronoglot.schemas.stories import Sketch
 from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.cache.embeddings import load_embed
+from chronoglot.transforms.files import write_bytes
 from chronoglot.transforms.inference import RunModel
 from chronoglot.transforms.ingest.reading import SetAside
-from chronoglot.transforms.io.files import write_bytes
-from chronoglot.transforms.stories.piles import DecideByTopic
+from chronoglot.transforms.stories.decide_by_topic import DecideByTopic
 
 _log = logging.getLogger("chronoglot")
 

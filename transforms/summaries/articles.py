@@ -11,7 +11,7 @@ from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint, starting_p
 from chronoglot.model.clues.articles import article_text
 from chronoglot.model.runtime.device import workers_device
 from chronoglot.model.summarizers.articles import best_part, check_summarizer, summarize_article
-from chronoglot.model.writers.summaries import (
+from chronoglot.model.summarizers.cross_lingual import (
     translate_articles,
     translate_summaries,
     write_summaries,
@@ -25,8 +25,8 @@ from chronoglot.schemas.summaries import (
     ArticleSummary,
 )
 from chronoglot.transforms.base import PCollection, Stage
-from chronoglot.transforms.cache.tools import load_tools
-from chronoglot.transforms.cache.translations import load_renderer
+from chronoglot.transforms.cache.generation import load_models
+from chronoglot.transforms.cache.translations import cached_translator
 from chronoglot.transforms.counters import count, map_each
 from chronoglot.transforms.inference import RunModel
 
@@ -97,7 +97,7 @@ class WriteSummaries(Stage):
 
     def expand(self, graphs: PCollection) -> PCollection:
         write = functools.partial(write_summaries, target=self.target, sentences=self.sentences)
-        load = functools.partial(load_tools, self.models)
+        load = functools.partial(load_models, self.models)
         return graphs | RunModel(
             "generate", load, write, lambda _: 1, _ARTICLES_AT_ONCE, self.models.accelerator
         )
@@ -114,7 +114,7 @@ class _Translate(Stage):
         self, items: PCollection, translate: Callable[..., Any], weight: Callable[[Any], int]
     ) -> PCollection:
         models, apply = self.models, functools.partial(translate, target=self.target)
-        load = functools.partial(load_renderer, models.translation, models.device, models.store)
+        load = functools.partial(cached_translator, models.translation, models.device, models.store)
         return items | RunModel(
             self.stage, load, apply, weight, SENTENCES_AT_ONCE, models.accelerator
         )

@@ -10,7 +10,7 @@ from typing import Any
 import apache_beam as beam
 
 from chronoglot.model.events.editing import drops_found, with_edits
-from chronoglot.model.events.highlights import major_days
+from chronoglot.model.events.key_days import major_days
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.candidates import DaySummary
 from chronoglot.schemas.edits import Edit

@@ -3,10 +3,10 @@
 import functools
 from dataclasses import dataclass
 
-from chronoglot.model.writers import WRITERS
+from chronoglot.model.entries import WRITERS
 from chronoglot.schemas.settings import Models
 from chronoglot.transforms.base import PCollection, Stage
-from chronoglot.transforms.cache.tools import load_tools
+from chronoglot.transforms.cache.generation import load_models
 from chronoglot.transforms.inference import RunModel
 
 _DAYS_PER_BATCH = 200
@@ -22,7 +22,7 @@ class WriteEntries(Stage):
     def expand(self, drafts: PCollection) -> PCollection:
         return drafts | RunModel(
             "translate",
-            functools.partial(load_tools, self.models),
+            functools.partial(load_models, self.models),
             WRITERS[self.writer],
             lambda _: 1,
             _DAYS_PER_BATCH,

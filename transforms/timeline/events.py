@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import apache_beam as beam
 
 from chronoglot.model.events.clustering import cluster_events
-from chronoglot.model.events.composing import compose
+from chronoglot.model.events.day_selection import compose
 from chronoglot.model.events.weights import shipped_weights
 from chronoglot.schemas.candidates import DayDraft, DayPool
 from chronoglot.schemas.settings import Models

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 from chronoglot.model.events.votes import article_count, attention, cast_votes, score_days
 from chronoglot.model.events.weights import shipped_weights
 from chronoglot.model.ranking import RANKERS, rank_dates
-from chronoglot.model.ranking.choosing import choose_days
+from chronoglot.model.ranking.top_days import choose_days
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.candidates import ChosenDay
 from chronoglot.schemas.errors import InputError

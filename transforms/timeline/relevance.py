@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import apache_beam as beam
 from apache_beam.transforms import combiners
 
-from chronoglot.model.events.relevance import Queries
+from chronoglot.model.events.query_relevance import Queries
 from chronoglot.model.events.subject import (
     SAMPLED_LEADS,
     Subject,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from chronoglot.model.translation.documents import translate_documents
 from chronoglot.schemas.settings import Models
 from chronoglot.transforms.base import PCollection, Stage
-from chronoglot.transforms.cache.translations import load_renderer
+from chronoglot.transforms.cache.translations import cached_translator
 from chronoglot.transforms.inference import RunModel
 
 _SENTENCES_PER_BATCH = 8000
@@ -23,7 +23,7 @@ class TranslateDocuments(Stage):
         models = self.models
         return documents | RunModel(
             "translate",
-            functools.partial(load_renderer, models.translation, models.device, models.store),
+            functools.partial(cached_translator, models.translation, models.device, models.store),
             functools.partial(translate_documents, target=self.target),
             lambda document: len(document.sentences),
             _SENTENCES_PER_BATCH,

@@ -15,8 +15,8 @@ from chronoglot.model.clues.plain import plain_clues, rank_words
 from chronoglot.model.faithfulness import Verdict
 from chronoglot.model.summarizers import SentencePool, load_summarizer
 from chronoglot.model.summarizers.articles import ARTICLE_SUMMARIZERS, summarize_article
-from chronoglot.model.translation.rendering import Renderer
-from chronoglot.model.writers.summaries import translate_articles, translate_summaries
+from chronoglot.model.summarizers.cross_lingual import translate_articles, translate_summaries
+from chronoglot.model.translation.checked_translator import CheckedTranslator
 from chronoglot.schemas.articles import Document, Sentence
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.models import Hop, ModelRef, Route, TranslationPlan
@@ -178,11 +178,11 @@ def test_silver_passages_and_their_extracts():
     assert [pair.extract for pair in pairs] == [ENGLISH[1], ENGLISH[3], ENGLISH[3]]
 
 
-def _shout(jobs):
-    return [[] if "weather" in text else [text.upper()] for text, _ in jobs]
+def _shout(segments):
+    return [[] if "weather" in text else [text.upper()] for text, _ in segments]
 
 
-SHOUTER = Renderer(
+SHOUTER = CheckedTranslator(
     TranslationPlan((Route("en", "es", (Hop("marian", ModelRef("loud", ""), "en", "es"),)),)),
     _shout,
     lambda claims: [Verdict("Too loud" * ("DRAINED" in each.passage.text)) for each in claims],

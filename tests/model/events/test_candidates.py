@@ -1,7 +1,7 @@
 import pytest
 
 from chronoglot.model.events.candidates import find_candidates
-from chronoglot.model.events.versions import PROFILE
+from chronoglot.model.events.parallel_articles import PROFILE
 
 
 def offered(document):

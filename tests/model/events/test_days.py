@@ -5,10 +5,10 @@ import math
 import pytest
 
 from chronoglot.model.events.excerpts import discount_repeats, excerpt, sentence_key
-from chronoglot.model.events.highlights import major_days
+from chronoglot.model.events.key_days import major_days
 from chronoglot.model.events.subject import Subject, find_subject, weigh_by_subject
 from chronoglot.model.events.votes import KINDS, cast_votes, score_days
-from chronoglot.model.ranking.choosing import choose_days, timeline_length
+from chronoglot.model.ranking.top_days import choose_days, timeline_length
 from chronoglot.schemas.settings import TimelineRequest
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from chronoglot.model.events.relevance import Queries, choose_articles, keep_relevant
+from chronoglot.model.events.query_relevance import Queries, choose_articles, keep_relevant
 from chronoglot.model.stories.sketches import sketch
 from chronoglot.schemas.articles import Document
 

@@ -22,9 +22,9 @@ from chronoglot.pipelines.runtime.job import start_job
 from chronoglot.pipelines.runtime.runners import Runner
 from chronoglot.schemas.arrow import from_table
 from chronoglot.schemas.articles import Article, Document
+from chronoglot.transforms.files import read_table
 from chronoglot.transforms.ingest import batches, cleaning, reading
-from chronoglot.transforms.io.files import read_table
-from chronoglot.transforms.io.readers.planning import plan_reading, read_articles
+from chronoglot.transforms.readers.planning import plan_reading, read_articles
 
 
 @pytest.fixture(autouse=True)

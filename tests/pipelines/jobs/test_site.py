@@ -11,7 +11,7 @@ from support.article_files import json_lines, write
 from support.dam_story import chronoglot, run_report
 
 from chronoglot.schemas import InputError, read_timeline
-from chronoglot.transforms.io.edits_file import read_edits
+from chronoglot.transforms.readers.edits_file import read_edits
 
 BROKE = "The dam above the town of Orlu broke on Monday and flooded the whole valley."
 BOATS = "Soldiers took two hundred residents of Orlu to a school by boat on Monday."

@@ -18,7 +18,7 @@ from chronoglot.model.clues.extractors import resolve_extractor
 from chronoglot.pipelines.cli import main
 from chronoglot.schemas.arrow import from_table
 from chronoglot.schemas.summaries import ArticleGraph, ArticleText
-from chronoglot.transforms.io.pairs import read_pairs
+from chronoglot.transforms.readers.training_pairs import read_pairs
 from chronoglot.transforms.summaries.articles import SummarizeArticles
 from chronoglot.transforms.summaries.clues import BuildArticleGraphs, ExtractClues
 

@@ -18,7 +18,7 @@ from chronoglot.pipelines import BuildTimelines, choose_models
 from chronoglot.schemas import InputError, Models, TimelineRequest
 from chronoglot.schemas.warnings import Concern
 from chronoglot.transforms import CleanArticles, TagDates
-from chronoglot.transforms.io.readers.reading import read_records
+from chronoglot.transforms.readers.reading import read_records
 
 pytestmark = needs_apertium
 

@@ -27,7 +27,7 @@ from support.gcs import BUCKET, emulator
 from chronoglot.pipelines.runtime import publishing
 from chronoglot.pipelines.runtime.job import start_job
 from chronoglot.schemas.errors import ChronoglotError
-from chronoglot.transforms.io.readers.planning import read_articles
+from chronoglot.transforms.readers.planning import read_articles
 
 OUT, STORE = f"{BUCKET}/out", f"{BUCKET}/store"
 OLD = {"a/timeline.json": "old", "a/changes.json": "old"}

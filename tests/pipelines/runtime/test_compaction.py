@@ -14,7 +14,7 @@ from chronoglot.schemas.arrow import to_table
 from chronoglot.schemas.cache_rows import CacheRow, StoreUse, shard_name, text_key
 from chronoglot.schemas.errors import InputError
 from chronoglot.transforms.cache.cache import Cache
-from chronoglot.transforms.io.files import parquet_bytes, write_bytes
+from chronoglot.transforms.files import parquet_bytes, write_bytes
 
 TABLE = "cache/translate/0123456789abcdef"
 

@@ -15,7 +15,7 @@ from chronoglot.pipelines.runtime.runners import Runner
 from chronoglot.schemas.articles import Document, Sentence
 from chronoglot.transforms import counters
 from chronoglot.transforms.cache.cache import Cache
-from chronoglot.transforms.io.readers.planning import read_articles
+from chronoglot.transforms.readers.planning import read_articles
 from chronoglot.transforms.timeline.excerpts import ExcerptDocuments
 from chronoglot.transforms.timeline.shortlisting import Dated, gather_candidates
 

@@ -1,0 +1,114 @@
+"""Choosing a timeline's days and sentences together, so that no event is told twice."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from chronoglot.model.embedding.vectors import vectors_of
+from chronoglot.model.events.event_dates import NEIGHBOURING_DAYS, settle_days
+from chronoglot.model.events.line_selection import order_entry, untold
+from chronoglot.model.events.shortlist import with_features
+from chronoglot.model.events.weights import Features, Weights, weigh
+from chronoglot.schemas.candidates import CHOSEN, Candidate, ChosenDay, DayDraft, DayPool
+
+# A sentence this much less close to the story than its days usually are is from another story.
+_ASTRAY = 0.5
+_BEST, _OFFERED_TO_AN_EDITOR = 3, 4
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A day with its rated candidates, best first."""
+
+    day: ChosenDay
+    candidates: tuple[Candidate, ...]
+    features: Features
+
+
+def compose(
+    pools: Iterable[DayPool], can_show: Callable[[str], bool], weights: Weights
+) -> list[DayDraft]:
+    """`pools` are the clustered shortlists of one timeline's days, spares included."""
+    contenders = rate_days(pools, can_show, weights.sentences)
+    if not contenders:
+        return []
+    scored = [
+        replace(
+            each, day=replace(each.day, score=round(weigh(each.features, weights.second_look), 4))
+        )
+        for each in contenders
+    ]
+    scored.sort(key=lambda c: (not c.day.is_pinned, _is_doubtful(c), -c.day.score, c.day.date))
+    request, pinned = scored[0].day.request, scored[0].day.edits.pinned_days
+    length = scored[0].day.length - len(pinned)
+    drafts: list[DayDraft] = []
+    told: list[tuple[ChosenDay, Candidate]] = []
+    chosen = spares = 0
+    for each in scored:
+        is_weak = _is_doubtful(each) and request.dates is None and 2 * chosen >= length
+        is_spare = not each.day.is_pinned and (chosen == length or is_weak)
+        if is_spare and spares == _OFFERED_TO_AN_EDITOR:
+            break
+        # Far apart, alike sentences are alike events; only the very same one is a repeat.
+        texts = {candidate.text for candidate in each.candidates}
+        nearby = [
+            said
+            for day, said in told
+            if abs((day.date - each.day.date).days) <= NEIGHBOURING_DAYS or said.text in texts
+        ]
+        if not (left := untold(each.candidates, [] if each.day.is_pinned else nearby)):
+            continue
+        if is_spare:
+            spares += 1
+            drafts.append(DayDraft(day=replace(each.day, spare=True), candidates=tuple(left[:1])))
+        else:
+            chosen += not each.day.is_pinned
+            first, *others = order_entry(left, request.sentences)
+            told += [(each.day, said) for said in (first, *(c for c in others if not c.doubt))]
+            drafts.append(DayDraft(day=each.day, candidates=tuple(left)))
+    return drafts
+
+
+def rate_days(
+    pools: Iterable[DayPool], can_show: Callable[[str], bool], weights: Features
+) -> list[Contender]:
+    """Add what the vectors say: the day of each event, and whether it is part of the story."""
+    days = [pool for pool in settle_days(sorted(pools, key=lambda p: p.date)) if pool.candidates]
+    if not days:
+        return []
+    matrices = [vectors_of(pool.candidates) for pool in days]
+    weights_of_days = [each.mean(axis=0) * math.log1p(len(each)) for each in matrices]
+    # Each day is compared with the story that the others tell.
+    others = np.sum(weights_of_days, axis=0) - weights_of_days
+    others /= np.maximum(1e-6, np.linalg.norm(others, axis=1, keepdims=True))
+    closenesses = list(map(np.matmul, matrices, others))
+    astray = _ASTRAY * float(np.median([each.max() for each in closenesses]))
+    contenders = []
+    for pool, on_story in zip(days, closenesses, strict=True):
+        rated = [
+            with_features(each, {"on_story": _rounded(closeness)}, weights)
+            for each, closeness in zip(pool.candidates, on_story, strict=True)
+        ]
+        rated.sort(key=Candidate.precedence)
+        shown = [c for c in rated if can_show(c.language) or c.merit > CHOSEN / 2] or rated
+        near = [
+            each for each in shown if each.features["on_story"] >= astray or each.merit > CHOSEN / 2
+        ]
+        shown = near or [replace(each, doubt=each.doubt or "another story") for each in shown]
+        features = {"votes": pool.chosen_by[0].score, "on_story": _rounded(on_story.max())}
+        features |= {
+            name: max(c.features[name] for c in shown[:_BEST]) for name in ("carried", "eventful")
+        }
+        contenders.append(Contender(pool.chosen_by[0], tuple(shown), features))
+    return contenders
+
+
+def _is_doubtful(contender: Contender) -> bool:
+    return bool(contender.candidates[0].doubt)
+
+
+def _rounded(value: float) -> float:
+    # The last bits of a float32 product differ from one machine to the next.
+    return round(float(value), 4)

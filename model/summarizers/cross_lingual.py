@@ -1,0 +1,164 @@
+"""Writing an article's summary, with translation before or after, and checking it."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from chronoglot.model.clues.articles import keep_sentences
+from chronoglot.model.summarizers.abstractive import (
+    LoadedModels,
+    claim_of,
+    closest,
+    reads_as_news,
+    written_lines,
+)
+from chronoglot.model.summarizers.articles import as_written
+from chronoglot.model.text.words import join_sentences
+from chronoglot.model.translation.checked_translator import CheckedTranslator, Segment, Translation
+from chronoglot.schemas.summaries import ArticleGraph, ArticleSummary, ArticleText, Brief, Passage
+from chronoglot.schemas.warnings import joined
+
+
+def translate_articles(
+    articles: Sequence[ArticleText], translator: CheckedTranslator, target: str
+) -> list[ArticleText]:
+    """Drops the sentences whose translation is warned. If all are, the article stays as it is."""
+    segments = [
+        [Segment(text, each.language, target) for text in each.sentences] for each in articles
+    ]
+    checked = translator.translate(segment for some in segments for segment in some)
+    done = {segment: None if each.warning else each.text for segment, each in checked.items()}
+
+    def translated(article: ArticleText, texts: list[str | None]) -> ArticleText:
+        if article.language == target or not any(texts):
+            return article
+        kept = keep_sentences(article, [place for place, text in enumerate(texts) if text])
+        return ArticleText(
+            **article.heading,
+            language=target,
+            sentences=tuple(filter(None, texts)),
+            translated_from=article.translated_from or article.language,
+            originals=kept.originals or kept.sentences,
+        )
+
+    return list(
+        map(translated, articles, ([done[segment] for segment in some] for some in segments))
+    )
+
+
+def write_summaries(
+    graphs: Sequence[ArticleGraph], loaded: LoadedModels, target: str, sentences: int
+) -> list[ArticleSummary]:
+    """An article that could not be put into a checkpoint's language is extracted."""
+    manifest = loaded.models.checkpoint.manifest if loaded.models.checkpoint else None
+    language = manifest.target_language if manifest else target
+    briefs = {
+        place: Brief(
+            tuple(Passage(text, graph.language) for text in graph.sentences), language, sentences
+        )
+        for place, graph in enumerate(graphs)
+        if graph.sentences and (not manifest or graph.language == manifest.source_language)
+    }
+    texts = dict(zip(briefs, loaded.author(list(briefs.values())), strict=True))
+    return [
+        as_written(graph, texts.get(place, ""), language, sentences)
+        for place, graph in enumerate(graphs)
+    ]
+
+
+def translate_summaries(
+    summaries: Sequence[ArticleSummary], translator: CheckedTranslator, target: str
+) -> list[ArticleSummary]:
+    """Each in `target`, with a warning if it fails the check. One with no translation stays."""
+    drafts = _checked_lines(summaries, translator, target)
+    done = translator.translate(line.segment for lines in drafts for line in lines)
+    failed = [s for s, lines in zip(summaries, drafts, strict=True) if _weak(lines, done)]
+    done |= translator.translate(
+        line.segment for each in failed for line in _extracts(each.runners_up, each, target)
+    )
+    return [
+        _finished(each, lines, done, target) for each, lines in zip(summaries, drafts, strict=True)
+    ]
+
+
+class _Line(NamedTuple):
+    segment: Segment
+    original: str
+    is_written: bool = False
+
+
+def _extracts(texts: Sequence[str], summary: ArticleSummary, target: str) -> list[_Line]:
+    """An extract is translated from the article's own words, whatever was done to choose them."""
+    return [_Line(Segment(text, summary.source_language, target), text) for text in texts]
+
+
+def _checked_lines(
+    summaries: Sequence[ArticleSummary], translator: CheckedTranslator, target: str
+) -> list[list[_Line]]:
+    """A written sentence that fails the check gives way to the sentence that it is closest to."""
+    claims = [
+        [
+            claim_of(
+                Passage(text, each.language),
+                [Passage(s, each.source_language) for s in each.original],
+            )
+            for text in written_lines(each.summary, each.language)
+            if each.generated and each.original
+        ]
+        for each in summaries
+    ]
+    verdicts = iter(translator.check([claim for own in claims for claim in own]))
+    drafts = []
+    for summary, own in zip(summaries, claims, strict=True):
+        extracts, lines = _extracts(summary.original, summary, target), []
+        for claim in own:
+            extract = extracts[closest(claim.passage, claim.sources)]
+            is_sound = not next(verdicts).warning and reads_as_news(claim.passage)
+            lines.append(
+                _Line(Segment(*claim.passage, target), extract.original, True)
+                if is_sound
+                else extract
+            )
+        told = {line.original for line in lines if line.is_written}
+        lines = [
+            line for line in dict.fromkeys(lines) if line.is_written or line.original not in told
+        ]
+        drafts.append(lines or extracts)
+    return drafts
+
+
+def _weak(lines: Sequence[_Line], done: Mapping[Segment, Translation]) -> list[_Line]:
+    """The others lean on the first sentence, so that one stays unless it has no translation."""
+    return [
+        line
+        for place, line in enumerate(lines)
+        if (done[line.segment].warning if place else done[line.segment].is_untranslated)
+    ]
+
+
+def _finished(
+    summary: ArticleSummary, chosen: list[_Line], done: Mapping[Segment, Translation], target: str
+) -> ArticleSummary:
+    if not chosen:
+        return summary
+    weak = _weak(chosen, done)
+    spares = [
+        each
+        for each in _extracts(summary.runners_up, summary, target)
+        if weak and not done[each.segment].warning
+    ]
+    replaced = weak[: len(spares)]
+    lines = [*(line for line in chosen if line not in replaced), *spares[: len(replaced)]]
+    lines = [line for line in lines if not done[line.segment].is_untranslated] or chosen
+    language = lines[0].segment.source if done[lines[0].segment].is_untranslated else target
+    original = tuple(dict.fromkeys(line.original for line in lines))
+    is_written = any(line.is_written for line in lines)
+    return dataclasses.replace(
+        summary,
+        language=language,
+        summary=join_sentences((done[line.segment].text for line in lines), language),
+        warning=joined(done[line.segment].warning for line in lines),
+        original=summary.original if is_written else original,
+        runners_up=tuple(each for each in summary.runners_up if each not in original),
+        generated=is_written,
+    )

@@ -1,0 +1,131 @@
+"""The geometry of the coverage chart: a row of daily bars for each language."""
+
+import datetime as dt
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from chronoglot.schemas.timelines import Timeline
+from chronoglot.transforms.exports.facts import article_counts
+from chronoglot.transforms.exports.localization import Wording, direction
+
+MAX_ROWS = 7
+_MAX_TICKS = 8
+_MAX_LANES, _DOT_ON_A_PHONE = 8, 0.045
+_MIN_DAYS = 14
+_BAR_HEIGHT = 100
+_LOWEST_BAR = 6
+# The share of articles at either end that may be left off, lest a stray date flatten the rest.
+_STRAY_SHARE = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    language: str | None
+    """None for the row that sums the languages with no row of their own."""
+    articles: int
+    bars: str
+    """An SVG path, in a box that is a unit wide for each day and 100 high."""
+
+
+@dataclass(frozen=True, slots=True)
+class Chart:
+    first: dt.date
+    days: int
+    rows: tuple[Row, ...]
+    peak: int
+    ticks: tuple[tuple[dt.date, str], ...]
+    left_off: int
+    lanes: tuple[int, ...]
+    """How high each entry's dot stands, to clear the others. Empty if there is no room for dots."""
+    is_mirrored: bool
+
+    def x(self, day: dt.date) -> str:
+        share = ((day - self.first).days + 0.5) / self.days
+        return f"{100 * (1 - share if self.is_mirrored else share):.2f}%"
+
+
+def row_languages(timeline: Timeline) -> list[str]:
+    """The languages with a row and a colour of their own. The reader's is first, even if empty."""
+    languages = list(dict.fromkeys([timeline.language, *dict(article_counts(timeline))]))
+    return languages if len(languages) <= MAX_ROWS else languages[: MAX_ROWS - 1]
+
+
+def plan_chart(timeline: Timeline, wording: Wording) -> Chart | None:
+    if not any(coverage.articles for coverage in timeline.coverage):
+        return None
+    first, last = _extent(timeline)
+    days = (last - first).days + 1
+    counts: dict[str | None, Counter[int]] = {code: Counter() for code in row_languages(timeline)}
+    for coverage in timeline.coverage:
+        row = coverage.language if coverage.language in counts else None
+        counts.setdefault(row, Counter())[(coverage.date - first).days] += coverage.articles
+    shown = [n for row in counts.values() for day, n in row.items() if 0 <= day < days]
+    peak = max(shown)
+    return Chart(
+        first=first,
+        days=days,
+        rows=tuple(Row(code, row.total(), _bars(row, days, peak)) for code, row in counts.items()),
+        peak=peak,
+        ticks=tuple(_ticks(first, days, wording)),
+        left_off=sum(row.total() for row in counts.values()) - sum(shown),
+        lanes=_lanes([(entry.date - first).days / days for entry in timeline.entries]),
+        is_mirrored=direction(wording.reader) == "rtl",
+    )
+
+
+def _lanes(places: Sequence[float]) -> tuple[int, ...]:
+    ends, lanes = [-1.0] * _MAX_LANES, []
+    for place in places:
+        lane = next((n for n, end in enumerate(ends) if place - end >= _DOT_ON_A_PHONE), None)
+        if lane is None:
+            return ()
+        ends[lane] = place
+        lanes.append(lane)
+    return tuple(lanes)
+
+
+def _extent(timeline: Timeline) -> tuple[dt.date, dt.date]:
+    coverage = sorted((c.date.toordinal(), c.articles) for c in timeline.coverage if c.articles)
+    core = [_past_strays(coverage), _past_strays(coverage[::-1])]
+    core += [entry.date.toordinal() for entry in timeline.entries]
+    reach = max(_MIN_DAYS, (max(core) - min(core)) // 4)
+    days = core + [day for day, _ in coverage if min(core) - reach <= day <= max(core) + reach]
+    margin = max(0, math.ceil((_MIN_DAYS - (max(days) - min(days) + 1)) / 2))
+    first, last = max(1, min(days) - margin), min(dt.date.max.toordinal(), max(days) + margin)
+    return dt.date.fromordinal(first), dt.date.fromordinal(last)
+
+
+def _past_strays(coverage: Sequence[tuple[int, int]]) -> int:
+    totals = list(itertools.accumulate(articles for _, articles in coverage))
+    pairs = zip(coverage, totals, strict=True)
+    return next(day for (day, _), total in pairs if total > totals[-1] * _STRAY_SHARE)
+
+
+def _bars(counts: Counter[int], days: int, peak: int) -> str:
+    return "".join(
+        f"M{day}.15 {_BAR_HEIGHT}v-{max(_LOWEST_BAR, round(_BAR_HEIGHT * count / peak))}"
+        f"h.7V{_BAR_HEIGHT}z"
+        for day, count in sorted(counts.items())
+        if count and 0 <= day < days
+    )
+
+
+def _ticks(first: dt.date, days: int, wording: Wording) -> Iterator[tuple[dt.date, str]]:
+    """Round dates that keep clear of the edges, where their labels would be cut."""
+    start, stop = first.toordinal() + days // 25, first.toordinal() + days - days // 25
+    if days <= 100:
+        step = next(step for step in (2, 4, 7, 14) if days / step <= _MAX_TICKS)
+        for day in map(dt.date.fromordinal, range(start + 1, stop, step)):
+            yield day, wording.date_part(day, "MMMd")
+        return
+    steps = (1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 6000, 24000)
+    step = next(step for step in steps if days / 30.4 / step <= _MAX_TICKS)
+    for months in range(
+        first.year * 12 // step * step, dt.date.fromordinal(stop - 1).year * 12 + 12, step
+    ):
+        day = dt.date(max(1, months // 12), months % 12 + 1, 1)
+        if start <= day.toordinal() < stop:
+            yield day, wording.date_part(day, "yMMM" if step < 12 else "y")

@@ -1,0 +1,135 @@
+"""The timeline's page, the index of a run, and the view in a notebook."""
+
+import base64
+import functools
+import hashlib
+import html
+import json
+from collections import Counter
+from dataclasses import asdict
+from importlib import resources
+from typing import TYPE_CHECKING, Any
+
+from markupsafe import Markup
+
+from chronoglot.schemas.json_text import escaped_json
+from chronoglot.schemas.stories import StoryList
+from chronoglot.schemas.timelines import Timeline
+from chronoglot.transforms.exports import facts
+from chronoglot.transforms.exports.changes import differences
+from chronoglot.transforms.exports.chart import plan_chart, row_languages
+from chronoglot.transforms.exports.editions import Edition
+from chronoglot.transforms.exports.escaping import one_line, web_link
+from chronoglot.transforms.exports.localization import Wording, direction, own_name
+
+if TYPE_CHECKING:
+    import jinja2
+
+
+def timeline_page(edition: Edition) -> bytes:
+    """One self-contained file, which may neither fetch anything nor run any other script."""
+    timeline, wording = edition.timeline, Wording(edition.timeline.language)
+    changes = None if edition.changes is None or edition.changes.first_run else edition.changes
+    by_score = sorted(
+        timeline.entries, key=lambda entry: (not entry.pinned, -entry.score, entry.date)
+    )
+    sentences = [s for entry in timeline.entries for s in (*entry.sentences, *entry.more)]
+    written = {source.language for s in sentences for source in facts.sources_of(s)}
+    covered = {code for e in timeline.entries for s in e.sentences for code in facts.reports(s, e)}
+    return render_page(
+        "timeline.html",
+        wording,
+        edition=edition,
+        timeline=timeline,
+        chart=plan_chart(timeline, wording),
+        colours={code: number for number, code in enumerate(row_languages(timeline))},
+        ranks={entry.date: rank for rank, entry in enumerate(by_score, 1)},
+        written=sorted(written, key=lambda code: (wording.name(code), code)),
+        covered=sorted(covered, key=lambda code: (wording.name(code), code)),
+        has_originals=any(sentence.original != sentence.text for sentence in sentences),
+        changes=changes,
+        new={entry.date for entry in changes.new} if changes else set(),
+        changed={now.date: differences(was, now) for was, now in changes.changed}
+        if changes
+        else {},
+        for_editing=Markup(_for_editing(edition, wording)),
+    ).encode()
+
+
+def _for_editing(edition: Edition, wording: Wording) -> str:
+    """JSON for an attribute. It has the whole edits file, so that saving loses no other topic's."""
+    timeline, edits = edition.timeline, edition.edits
+    data = {
+        "topic": timeline.topic,
+        "target": timeline.language,
+        "edits": [
+            {name: str(value) for name, value in asdict(edit).items() if value and name != "number"}
+            for edit in edits
+        ],
+        "unmatched": [
+            place
+            for place, edit in enumerate(edits)
+            if edition.is_rebuilt
+            and edit.is_for(timeline.topic, timeline.language)
+            and edit.label not in timeline.edits
+        ],
+        "words": {
+            key: wording.say(key)
+            for key in ("pin", "drop", "correct", "choose", "undo", "unmatched", "unsaved")
+        },
+    }
+    return html.escape(escaped_json(json.dumps(data, ensure_ascii=False)))
+
+
+def stories_page(found: StoryList) -> bytes:
+    return render_page("stories.html", Wording("en"), found=found, links={}).encode()
+
+
+def _story_languages(found: StoryList) -> list[str]:
+    articles = sum((Counter(story.articles) for story in found.stories), Counter[str]())
+    return [code for code, _ in facts.most_first(articles)]
+
+
+def notebook_html(timeline: Timeline) -> str:
+    """A fragment with no script and no style sheet, so that it cannot affect its notebook."""
+    return render_page("notebook.html", Wording(timeline.language), timeline=timeline)
+
+
+def render_page(template: str, wording: Wording, **values: Any) -> str:
+    return _templates().get_template(template).render(wording=wording, say=wording.say, **values)
+
+
+@functools.cache
+def _templates() -> "jinja2.Environment":
+    import jinja2
+
+    def read(name: str) -> str:
+        return (resources.files(__package__) / "data" / name).read_text("utf-8")
+
+    templates = jinja2.Environment(
+        loader=jinja2.FunctionLoader(read),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        finalize=lambda value: one_line(value) if type(value) is str else value,
+    )
+    style, script = read("page.css"), read("search.js") + read("filters.js") + read("editing.js")
+    templates.filters["upper_first"] = lambda text: text[:1].upper() + text[1:]
+    templates.globals.update(
+        facts=facts,
+        own_name=own_name,
+        story_languages=_story_languages,
+        web_link=web_link,
+        direction=direction,
+        style=Markup(style),
+        script=Markup(script),
+        policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
+        "img-src data:; base-uri 'none'; form-action 'none'",
+    )
+    return templates
+
+
+def _digest(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

@@ -1,1 +1,0 @@
-"""Files in and out. The readers and exports need no Beam."""

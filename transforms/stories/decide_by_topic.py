@@ -1,0 +1,77 @@
+"""Deciding about whole piles of documents on one worker, which sees only their sketches."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import apache_beam as beam
+
+from chronoglot.model.events.excerpts import discount_repeats
+from chronoglot.model.runtime.revisions import revisions
+from chronoglot.model.stories.sketches import sketch
+from chronoglot.schemas.articles import Document
+from chronoglot.schemas.cache_rows import dated_key
+from chronoglot.schemas.settings import Models
+from chronoglot.schemas.stories import Sketch
+from chronoglot.transforms.base import PCollection, Stage, split_off
+from chronoglot.transforms.cache.cache import Cache
+from chronoglot.transforms.counters import flat_map, flat_map_batches
+from chronoglot.transforms.ingest.repeats import CountRepeats
+from chronoglot.transforms.packed import Packed, Unpack
+
+Decide = Callable[[str, Sequence[Sketch], Sequence[Any]], Sequence[Any]]
+"""From a topic, its sketches and what was observed of each document, to a note on each."""
+
+_SENTENCES_READ = 60
+
+
+@dataclass(eq=False)
+class DecideByTopic(Stage):
+    """`Document`s in, lists of (document, note) out."""
+
+    decide: Decide
+    models: Models
+    observe: Callable[[Document], Any] = bool
+
+    def expand(self, documents: PCollection) -> PCollection:
+        code = revisions("model.stories", "model.text", "schemas", "babel", "anyascii")
+        cache = Cache.of(self.models.store, "sketch", Sketch, code)
+        copies = beam.pvalue.AsDict(documents | beam.Map(_head) | CountRepeats())
+        sketch_all = flat_map_batches("sketch", _pack_and_sketch, copies, self.observe, cache)
+        sketches, batches = split_off(documents | sketch_all, Packed)
+        decide: beam.PTransform[Any, Any] = flat_map("stories", _decide, self.decide)
+        if self.models.accelerator:
+            decide = decide.with_resource_hints(accelerator=self.models.accelerator)
+        return (batches, sketches | beam.GroupByKey() | decide) | Unpack(Document)
+
+
+def _head(document: Document) -> Document:
+    return replace(document, sentences=document.sentences[:_SENTENCES_READ])
+
+
+def _pack_and_sketch(
+    documents: list[Document],
+    copies: Mapping[int, int],
+    observe: Callable[[Document], Any],
+    cache: Cache,
+) -> Iterator[Packed | tuple[str, object]]:
+    yield (batch := Packed.of(documents))
+    heads = [discount_repeats(_head(each), copies) for each in documents]
+    sketches = cache.get(heads, lambda new: list(map(sketch, new)), _key)
+    for place, (document, sketched) in enumerate(zip(documents, sketches, strict=True)):
+        yield document.topic, (sketched, observe(document), batch.name, place)
+
+
+def _key(document: Document) -> str:
+    sentences = [(each.text, each.flaw) for each in document.sentences]
+    return dated_key(repr((document.id, document.digest, sentences)), document.published)
+
+
+def _decide(
+    pile: tuple[str, Iterable[tuple[Sketch, Any, str, int]]], decide: Decide
+) -> Iterator[tuple[str, tuple[int, Any]]]:
+    sketches, observed, batches, places = zip(
+        *sorted(pile[1], key=lambda each: each[0].order()), strict=True
+    )
+    notes = decide(pile[0], sketches, observed)
+    return zip(batches, zip(places, notes, strict=True), strict=True)
