@@ -26,7 +26,8 @@ from chronoglot.model.clues.extractors import load_extractor
 from chronoglot.model.clues.graph import build_article_graph
 from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER
 from chronoglot.model.runtime.model_files import resolve_model
-from chronoglot.model.text.documents import clean_article, fingerprint
+from chronoglot.model.text.documents import clean_article
+from chronoglot.model.text.duplicates import fingerprint
 from chronoglot.model.translation.planning import plan_translation
 from chronoglot.model.translation.translator import load_translator
 from chronoglot.schemas.articles import Article, Document, Sentence

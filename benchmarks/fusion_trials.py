@@ -18,7 +18,7 @@ from chronoglot.model.entries.reranked import write_reranked
 from chronoglot.model.events import excerpts, subject, votes
 from chronoglot.model.events.candidates import find_candidates, merit
 from chronoglot.model.events.clustering import cluster_events
-from chronoglot.model.events.day_selection import compose, rate_days
+from chronoglot.model.events.day_selection import rate_days, select_days
 from chronoglot.model.events.query_relevance import Queries, keep_relevant
 from chronoglot.model.events.shortlist import (
     MOST_CANDIDATES,
@@ -29,9 +29,9 @@ from chronoglot.model.events.weights import Weights, shipped_weights
 from chronoglot.model.metrics.timelines import score_timeline
 from chronoglot.model.metrics.tokenizers import classic_tokens
 from chronoglot.model.ranking.top_days import choose_days
-from chronoglot.model.summarizers.abstractive import LoadedModels
-from chronoglot.model.text.documents import clean_article, fingerprint
-from chronoglot.model.text.duplicates import Copy, first_copy
+from chronoglot.model.summarizers.loaded_models import LoadedModels
+from chronoglot.model.text.documents import clean_article
+from chronoglot.model.text.duplicates import Header, fingerprint, first_copy
 from chronoglot.model.translation.checked_translator import CheckedTranslator, Segment
 from chronoglot.pipelines.evaluation.datasets import Task, load_dataset
 from chronoglot.pipelines.evaluation.grid import request_for
@@ -150,7 +150,7 @@ class Trial:
 
 
 def _chosen(pools: Iterable[DayPool], weights: Weights) -> list[DayDraft]:
-    return [each for each in compose(pools, _any_language, weights) if not each.day.spare]
+    return [each for each in select_days(pools, _any_language, weights) if not each.day.spare]
 
 
 def _any_language(_: str, target: str = "") -> bool:
@@ -202,7 +202,9 @@ def _excerpts(task: Task, embed: Embed) -> list[Document]:
     for article in read_articles(task.inputs, ReadOptions(topic=task.topic, language="en")):
         if isinstance(article, Article):
             copies[fingerprint(article)].append(article)
-    kept = (each for same in copies.values() for each in first_copy((Copy.of(a), a) for a in same))
+    kept = (
+        each for same in copies.values() for each in first_copy((Header.of(a), a) for a in same)
+    )
     cut = [excerpts.excerpt(tag_dates(clean_article(a))) for a in kept if isinstance(a, Article)]
     discounted = excerpts.without_repeats(cut)
     if task.query:

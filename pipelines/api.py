@@ -62,6 +62,7 @@ def build_timelines(
     stories: int | Literal["all"] | None = None,
     edits: Location | None = None,
     retire: Sequence[str] = (),
+    keep_columns: Sequence[str] = (),
 ) -> list[Timeline]:
     """A timeline for each topic and target, by topic and then in the order of `target`.
 
@@ -94,6 +95,7 @@ def build_timelines(
         encoding=encoding,
         date_order=date_order,
         require_date=True,
+        keep_columns=keep_columns,
     )
     intake = Intake(options=options, tagger=tagger, store=_text(store))
     models = ModelChoice(
@@ -131,7 +133,13 @@ def _with_articles(intake: Intake, articles: Any) -> Intake:
     if all(isinstance(item, str | os.PathLike) for item in items):
         return dataclasses.replace(intake, paths=items)
     records = (dataclasses.asdict(item) if isinstance(item, Article) else item for item in items)
-    return dataclasses.replace(intake, records=list(read_records(records, intake.options)))
+    read = [
+        dataclasses.replace(made, extra={**item.extra, **made.extra})
+        if isinstance(item, Article) and isinstance(made, Article)
+        else made
+        for item, made in zip(items, read_records(records, intake.options), strict=True)
+    ]
+    return dataclasses.replace(intake, records=read)
 
 
 @contextlib.contextmanager

@@ -9,6 +9,8 @@ __all__ = [
     "ArticleSummary",
     "ChronoglotError",
     "Coverage",
+    "DayDraft",
+    "DaySummary",
     "Document",
     "Entry",
     "Event",
@@ -27,6 +29,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from chronoglot.schemas.articles import Article, Document, LeftOut, Mention, Sentence
+    from chronoglot.schemas.candidates import DayDraft, DaySummary
     from chronoglot.schemas.errors import ChronoglotError, InputError
     from chronoglot.schemas.read_options import ReadOptions
     from chronoglot.schemas.settings import Models, TimelineRequest
@@ -48,6 +51,8 @@ else:
             "ArticleSummary": "summaries",
             "ChronoglotError": "errors",
             "Coverage": "timelines",
+            "DayDraft": "candidates",
+            "DaySummary": "candidates",
             "Document": "articles",
             "Entry": "timelines",
             "Event": "timelines",

@@ -1,5 +1,6 @@
 """Arrow schemas for records, derived from their annotations, and conversion both ways."""
 
+import contextlib
 import dataclasses
 import datetime as dt
 import functools
@@ -10,6 +11,7 @@ from collections.abc import Callable, Iterable, Mapping
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
+import msgspec
 import pyarrow as pa
 
 from chronoglot.schemas.errors import InputError
@@ -44,15 +46,45 @@ def to_table(records: Iterable[Record], record: type[Record]) -> pa.Table:
 def from_table(table: pa.Table, record: type[Record], name: str) -> list[Record]:
     """The rows as records. `name` says where the table came from, for errors."""
     metadata = table.schema.metadata or {}
-    if metadata.get(_RECORD_KEY) != record.__name__.encode():
-        raise InputError(f"{name}: does not hold Chronoglot's {record.__name__} records")
-    if int(metadata[FORMAT_KEY]) > RECORDS_FORMAT:
+    if (held := metadata.get(_RECORD_KEY, b"").decode()) not in ("", record.__name__):
+        raise InputError(f"{name}: holds {held} records, not {record.__name__} records")
+    if (found := int(metadata.get(FORMAT_KEY, 0))) > RECORDS_FORMAT:
         raise InputError(
-            f"{name}: format {int(metadata[FORMAT_KEY])} is newer than this version of "
+            f"{name}: format {found} is newer than this version of "
             f"Chronoglot reads (format {RECORDS_FORMAT}); upgrade Chronoglot"
         )
+    if not table.schema.equals(record_schema(record)):
+        return _from_rows(table, record, name)
     unpack = _column(record).unpack
     return [each for batch in table.to_batches() for each in unpack(batch.to_struct_array())]
+
+
+def _from_rows(table: pa.Table, record: type[Record], name: str) -> list[Record]:
+    """For a table that another program has saved, or that lacks a field with a default."""
+    stored, records = _column(record).type, []
+    for number, row in enumerate(table.to_pylist(), 1):
+        try:
+            records.append(msgspec.convert(_as_stored(row, stored), record))
+        except msgspec.ValidationError as error:
+            cause = (
+                str(error).replace("`$.", "the column `").replace("required field", "the column")
+            )
+            raise InputError(f"{name}, row {number}: not a {record.__name__}: {cause}") from None
+    return records
+
+
+def _as_stored(value: Any, stored: pa.DataType) -> Any:
+    """pandas makes maps into lists or objects, days into times, and empty values into nulls."""
+    if pa.types.is_struct(stored) and isinstance(value, dict):
+        given = {each.name: _as_stored(value.get(each.name), each.type) for each in stored}
+        optional = {each.name for each in stored if each.name in value and each.type == pa.date32()}
+        return {key: cell for key, cell in given.items() if cell is not None or key in optional}
+    if pa.types.is_map(stored) and isinstance(value, list | dict):
+        with contextlib.suppress(TypeError, ValueError):
+            return {key: cell for key, cell in dict(value).items() if cell is not None}
+    elif pa.types.is_list(stored) and isinstance(value, list):
+        return [_as_stored(each, stored.value_type) for each in value]
+    return value.date() if isinstance(value, dt.datetime) else value
 
 
 class _Column(NamedTuple):
@@ -126,9 +158,8 @@ def _record_column(record: type) -> _Column:
         return pa.StructArray.from_arrays(arrays, names=list(columns))
 
     def unpack(array: pa.Array) -> list[Any]:
-        stored = dict(zip(array.type.names, array.flatten(), strict=True))
-        # A field that was added after the file was written takes its default.
-        values = {name: c.unpack(stored[name]) for name, c in columns.items() if name in stored}
+        stored = zip(columns.items(), array.flatten(), strict=True)
+        values = {name: column.unpack(cells) for (name, column), cells in stored}
         if not by_keyword:
             return list(map(record, *values.values()))
         rows = zip(*values.values(), strict=True)

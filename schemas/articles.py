@@ -2,10 +2,14 @@
 
 import datetime as dt
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
+from chronoglot.schemas.pickling import QuickToPickle
+
 DEFAULT_TOPIC = "all"
+CLEANED, TAGGED, FOCUSED, EXCERPTED = "cleaned", "tagged", "focused", "excerpted"
 
 MentionKind = Literal["explicit", "weekday", "relative", "range"]
 Omission = Literal["rejected", "duplicate", "filtered"]
@@ -26,6 +30,8 @@ class Article:
     position: str = ""
     """Where in `file` the record stands, such as "line 12"."""
     outlet: str = ""
+    extra: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """The user's own fields, by name."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +76,7 @@ class Sentence:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Document:
+class Document(QuickToPickle):
     """A cleaned article. Its title, if it has one, is its first sentence."""
 
     id: str
@@ -87,6 +93,12 @@ class Document:
     outlet: str = ""
     file: str = ""
     position: str = ""
+    extra: Mapping[str, str] = field(default_factory=dict, hash=False)
+    steps: tuple[str, ...] = ()
+    """What has been done to it. Empty if that is not known."""
+
+    def after(self, step: str) -> tuple[str, ...]:
+        return self.steps if step in self.steps else (*self.steps, step)
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +113,7 @@ class AnnotatedSentence:
     dates: tuple[dt.date, ...]
     topic: str
     flaw: str
+    extra: Mapping[str, str] = field(default_factory=dict)
 
 
 def sentence_id(article_id: str, text: str) -> str:

@@ -7,8 +7,6 @@ from dataclasses import dataclass
 STORE_FORMAT = 1
 STORE_MARKER = "chronoglot-store.json"
 CACHE = "cache"
-RETIRED = ("listings", "sentences", "excerpts", "offers", "embeddings", "translations")
-"""Where earlier releases kept their tables. Compaction still prunes them."""
 USE_LOG = "used"
 INDEX = "index"
 """Has the same folders as `CACHE`, with the keys of each table in sorted runs."""

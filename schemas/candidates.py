@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from chronoglot.schemas.articles import Document, sentence_id
 from chronoglot.schemas.edits import Edits
+from chronoglot.schemas.pickling import QuickToPickle
 from chronoglot.schemas.settings import TimelineRequest
 from chronoglot.schemas.timelines import Event, Source, TimelineSentence
 
@@ -16,7 +17,7 @@ CHOSEN = 100.0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Candidate:
+class Candidate(QuickToPickle):
     """A sentence that may stand for a day. `text` is in `language`."""
 
     text: str
@@ -41,6 +42,7 @@ class Candidate:
     headline: str = ""
     outlet: str = ""
     event: Event | None = None
+    extra: Mapping[str, str] = field(default_factory=dict, hash=False)
 
     @classmethod
     def of(cls, document: Document, index: int, position: int, merit: float = 0.0) -> "Candidate":
@@ -59,6 +61,7 @@ class Candidate:
             merit=merit,
             headline=document.title,
             outlet=document.outlet,
+            extra=document.extra,
         )
 
     @property
@@ -90,6 +93,7 @@ class Candidate:
             headline=self.headline,
             outlet=self.outlet,
             event=self.event,
+            extra=self.extra,
         )
 
 

@@ -1,7 +1,7 @@
 """How to read the input."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -28,8 +28,13 @@ class ReadOptions:
     """How to read 01/02/2024. By default each file's other dates must settle it."""
     require_date: bool = False
     """Whether to reject records with no date, and refuse files with no date column."""
+    keep_columns: Sequence[str] = ()
+    """The user's own columns that each article gets as its `extra`."""
 
     def __post_init__(self) -> None:
+        names = self.keep_columns
+        names = names.split(",") if isinstance(names, str) else names
+        object.__setattr__(self, "keep_columns", tuple(filter(None, map(str.strip, names))))
         if self.language:
             code = normalize_language(self.language)
             if code is None:

@@ -24,18 +24,8 @@ class Tally:
     topic: str
     language: str
     articles: int
-
-
-@dataclass(frozen=True, slots=True)
-class Shard:
-    """A file of a job's documents. Or else a list of records that were left out."""
-
-    path: str
-    tallies: tuple[Tally, ...]
-
-    @property
-    def is_used(self) -> bool:
-        return self.tallies[0].kind == "used"
+    listed_in: str = ""
+    """The file that lists them, if they were left out."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,13 +33,6 @@ class CorpusStatistics:
     """What the input turned out to hold."""
 
     tallies: tuple[Tally, ...]
-
-    @classmethod
-    def of(cls, shards: Iterable[Shard]) -> "CorpusStatistics":
-        counts: Counter[tuple[str, str, str]] = Counter()
-        for each in (tally for shard in shards for tally in shard.tallies):
-            counts[each.kind, each.topic, each.language] += each.articles
-        return cls(tuple(Tally(*key, number) for key, number in sorted((+counts).items())))
 
     def total(self, kind: str) -> int:
         return sum(each.articles for each in self.tallies if each.kind == kind)

@@ -1,6 +1,7 @@
 """What a timeline job is asked for, and the models that it was settled to use."""
 
 import datetime as dt
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from chronoglot.schemas.checkpoints import CheckpointRef
@@ -83,3 +84,13 @@ class Models:
         if self.checkpoint and self.checkpoint.manifest.source_language == language:
             return True
         return language == target or self.translation.route(language, target) is not None
+
+    def check_targets(self, targets: Iterable[str]) -> None:
+        """A timeline's lines are in the language that the checkpoint writes."""
+        if not (checkpoint := self.checkpoint):
+            return
+        written = checkpoint.manifest.target_language
+        if others := sorted(set(targets) - {written}):
+            place = checkpoint.location
+            name = f"{place}: this checkpoint" if place else "With no --checkpoint, cgs"
+            raise InputError(f"{name} writes {written}, not {others[0]}.")

@@ -1,7 +1,8 @@
 """The records of the summarize job: clues, article graphs, summaries and training pairs."""
 
 import datetime as dt
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 DEFAULT_SUMMARIZER = "agc-lead"
@@ -22,11 +23,12 @@ class ArticleText:
     published: dt.date | None = None
     url: str = ""
     outlet: str = ""
+    extra: Mapping[str, str] = field(default_factory=dict, hash=False)
 
     @property
     def heading(self) -> dict[str, Any]:
         """The fields that every later record of the article repeats."""
-        names = ("article_id", "title", "published", "url", "outlet")
+        names = ("article_id", "title", "published", "url", "outlet", "extra")
         return {name: getattr(self, name) for name in names}
 
 
@@ -73,6 +75,7 @@ class ArticleSummary:
     published: dt.date | None = None
     url: str = ""
     outlet: str = ""
+    extra: Mapping[str, str] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

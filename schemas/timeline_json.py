@@ -1,5 +1,6 @@
 """timeline.json, which holds all that a timeline does: its fields, after a version."""
 
+import io
 import json
 import lzma
 import os
@@ -11,7 +12,7 @@ from typing import Any
 import msgspec
 
 from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.places import locate
+from chronoglot.schemas.files import absolute, open_file
 from chronoglot.schemas.timelines import Timeline
 
 TIMELINE_FORMAT = 1
@@ -43,18 +44,17 @@ def timeline_from_json(content: bytes | str, name: str = "timeline.json") -> Tim
 
 
 def read_timeline(path: str | os.PathLike[str]) -> Timeline:
-    """All that a saved timeline.json holds. `path` may be an fsspec URL."""
+    """All that a saved timeline.json holds. `path` may be a URL, such as gs://…."""
     return timeline_from_json(read_saved_text(os.fspath(path)), os.fspath(path))
 
 
 def read_saved_text(name: str) -> str:
     try:
-        system, path = locate(name)
-        with system.open(path, "rt", compression="infer", encoding="utf-8-sig") as file:
-            text: str = file.read(MAX_CHARACTERS + 1)
+        with io.TextIOWrapper(open_file(absolute(name), "infer"), "utf-8-sig") as file:
+            text = file.read(MAX_CHARACTERS + 1)
     except UnicodeDecodeError as error:
         raise InputError(f"{name}: not UTF-8 text ({error.reason})") from error
-    except (OSError, ValueError, ImportError, *_BAD_COMPRESSION) as error:
+    except (OSError, ValueError, *_BAD_COMPRESSION) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{name}: cannot be read: {cause}") from error
     if len(text) > MAX_CHARACTERS:

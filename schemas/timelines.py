@@ -55,9 +55,11 @@ class TimelineSentence:
     headline: str = ""
     outlet: str = ""
     event: Event | None = None
-    """None in an editor's own line, and in a timeline that the first release saved."""
+    """None in an editor's own line, and in a saved timeline that has no events."""
     edited: Literal["", "corrected", "written"] = ""
     """Whether an editor corrected `text`, or wrote the line with no article behind it."""
+    extra: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """The user's own fields of its article."""
 
     @property
     def source(self) -> Source:

@@ -10,7 +10,9 @@ __all__ = [
     "CleanArticles",
     "EmbedSentences",
     "ExtractClues",
+    "FindEvents",
     "FindStories",
+    "FocusOnQuery",
     "RankDates",
     "ReadArticles",
     "ReadRecords",
@@ -20,6 +22,7 @@ __all__ = [
     "SummarizeDates",
     "TagDates",
     "Translate",
+    "WriteEntries",
     "WriteRecords",
     "WriteTimeline",
 ]
@@ -30,16 +33,18 @@ if TYPE_CHECKING:
     from chronoglot.transforms.ingest.tagging import TagDates
     from chronoglot.transforms.records import ReadRecords, WriteRecords
     from chronoglot.transforms.stories.finding import FindStories
+    from chronoglot.transforms.stories.queries import FocusOnQuery
     from chronoglot.transforms.summaries.articles import SummarizeArticles
     from chronoglot.transforms.summaries.clues import BuildArticleGraphs, ExtractClues
     from chronoglot.transforms.timeline.assembling import AssembleTimeline
     from chronoglot.transforms.timeline.candidates import SelectCandidates
     from chronoglot.transforms.timeline.embedding import EmbedSentences
-    from chronoglot.transforms.timeline.entries import Translate
-    from chronoglot.transforms.timeline.publishing import WriteTimeline
+    from chronoglot.transforms.timeline.find_events import FindEvents
     from chronoglot.transforms.timeline.ranking import RankDates
     from chronoglot.transforms.timeline.scoring import ScoreTimelines
     from chronoglot.transforms.timeline.summarizing import SummarizeDates
+    from chronoglot.transforms.timeline.write_entries import Translate, WriteEntries
+    from chronoglot.transforms.timeline.write_timeline import WriteTimeline
 else:
     __getattr__, __dir__ = lazy_names(
         __name__,
@@ -49,7 +54,9 @@ else:
             "CleanArticles": "ingest.cleaning",
             "EmbedSentences": "timeline.embedding",
             "ExtractClues": "summaries.clues",
+            "FindEvents": "timeline.find_events",
             "FindStories": "stories.finding",
+            "FocusOnQuery": "stories.queries",
             "RankDates": "timeline.ranking",
             "ReadArticles": "ingest.reading",
             "ReadRecords": "records",
@@ -58,8 +65,9 @@ else:
             "SummarizeArticles": "summaries.articles",
             "SummarizeDates": "timeline.summarizing",
             "TagDates": "ingest.tagging",
-            "Translate": "timeline.entries",
+            "Translate": "timeline.write_entries",
+            "WriteEntries": "timeline.write_entries",
             "WriteRecords": "records",
-            "WriteTimeline": "timeline.publishing",
+            "WriteTimeline": "timeline.write_timeline",
         },
     )

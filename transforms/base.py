@@ -1,31 +1,78 @@
-"""What every transform shares."""
+"""What every transform shares: its type hints, and a message for wrong wiring."""
 
-from typing import Any, TypeAlias
+import functools
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeAlias
 
 import apache_beam as beam
+from apache_beam.typehints import TypeCheckError, typehints
+from apache_beam.typehints.decorators import IOTypeHints
 
+from chronoglot.schemas.errors import InputError
 from chronoglot.transforms.beam_internals import stop_timed_flushes
-from chronoglot.transforms.pickling import pickle_quickly
 
 PCollection: TypeAlias = Any
-"""Beam's own annotations cannot follow its pipe operator, so docstrings name the elements."""
+"""Beam's own annotations cannot follow its pipe operator, so `takes` and `gives` say the types."""
 
 
-# At import, so that they hold in every worker, and in a user's own pipeline.
-pickle_quickly()
-stop_timed_flushes()
+class WiringError(InputError, TypeCheckError):
+    """A stage is given what it cannot take."""
 
 
 class Stage(beam.PTransform[Any, Any]):
     """A transform whose subclasses are dataclasses of their settings."""
 
+    takes: ClassVar[tuple[Any, ...]] = ()
+    """The type of the elements of each input."""
+    gives: ClassVar[Any] = Any
+    follows: ClassVar[str] = ""
+    """The stages that make its input, as a user would write them."""
+
     def __init_subclass__(cls) -> None:
-        # Beam would read the annotations of `expand`, and warn about each one.
-        beam.typehints.no_annotations(cls.expand)
+        if "expand" in vars(cls):
+            # Beam would read the annotations of `expand`, and warn about each one.
+            cls.expand = beam.typehints.no_annotations(_checked(cls.expand))  # type: ignore[method-assign]
+
+    def default_type_hints(self) -> IOTypeHints:
+        hints = IOTypeHints.empty().with_output_types(typehints.normalize(self.gives))
+        return hints.with_input_types(typehints.normalize(self.takes[0])) if self.takes else hints
+
+    def type_check_inputs_or_outputs(self, *_: object, **__: object) -> None:
+        """Beam's own check names no stage, and refuses sound steps whose type it only guesses."""
+
+    def miswired(self, given: str) -> WiringError:
+        name = type(self).__name__
+        return WiringError(f"{name} cannot take {given}. It follows {self.follows}.")
 
 
-def split_off(elements: PCollection, kind: type) -> tuple[PCollection, PCollection]:
-    """The elements of other types, then those of type `kind`."""
-    side: Any = lambda each, _: int(type(each) is kind)  # noqa: E731
-    others, matching = elements | beam.Partition(side, 2)
-    return others, matching
+def _checked(expand: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    @functools.wraps(expand)
+    def checked(stage: Stage, inputs: Any) -> Any:
+        stop_timed_flushes()
+        if stage.takes:
+            _check(stage, inputs if isinstance(inputs, tuple | list) else (inputs,))
+        result = expand(stage, inputs)
+        if stage.gives is not Any:
+            result.element_type = typehints.normalize(stage.gives)
+        return result
+
+    return checked
+
+
+def _check(stage: Stage, inputs: tuple[Any, ...] | list[Any]) -> None:
+    if any(isinstance(each, beam.pvalue.PBegin) for each in inputs):
+        raise stage.miswired("the pipeline itself")
+    if len(inputs) != len(stage.takes):
+        raise stage.miswired("one collection" if len(inputs) == 1 else "several collections")
+    for wanted, given in zip(stage.takes, (each.element_type for each in inputs), strict=True):
+        if isinstance(given, typehints.TupleConstraint):
+            raise stage.miswired("pairs")
+        is_ours = getattr(given, "__module__", "").startswith("chronoglot.")
+        if is_ours and not typehints.is_consistent_with(given, wanted):
+            raise stage.miswired(f"{given.__name__}s")
+
+
+def split_off(elements: PCollection, test: Callable[[Any], bool]) -> list[PCollection]:
+    """The elements that fail the test, then those that pass."""
+    side: Any = lambda each, _: int(test(each))  # noqa: E731
+    return list(elements | beam.Partition(side, 2))

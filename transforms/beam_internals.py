@@ -1,17 +1,17 @@
 """The places where Beam has no public way. The pin on apache-beam is for their sake."""
 
 import functools
+import os
 from typing import Any
 
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners.portability.fn_api_runner import worker_handlers
 
-from chronoglot.model.runtime.emulator import use_storage_emulator
-
 
 def connect_to_emulator() -> None:
-    """Beam's storage client asks the metadata server for credentials, even with --no_auth."""
-    if use_storage_emulator():
+    """The client that stages a Dataflow job asks for credentials, even with --no_auth."""
+    if os.environ.get("STORAGE_EMULATOR_HOST"):
+        os.environ.setdefault("NO_GCE_CHECK", "true")
         from apache_beam.io.gcp import gcsio
 
         anonymous = functools.partial(gcsio.create_storage_client, use_credentials=False)

@@ -1,46 +1,59 @@
 """Any stage's records to Parquet shards, and back."""
 
 import os
-from collections.abc import Iterator, Sequence
+import re
+import uuid
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import apache_beam as beam
+import pyarrow as pa
 import pyarrow.parquet as pq
-from apache_beam.io import WriteToParquetBatched
+from apache_beam.transforms import combiners, window
 
-from chronoglot.schemas.arrow import from_table, record_schema, to_table
+from chronoglot.schemas.arrow import from_table, to_table
+from chronoglot.schemas.cache_rows import shard_name
 from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.places import absolute
+from chronoglot.schemas.files import UNFINISHED, Folder, absolute, open_file
+from chronoglot.schemas.parquet import parquet_bytes, parquet_files
 from chronoglot.transforms.base import PCollection, Stage
-from chronoglot.transforms.counters import flat_map, map_each
-from chronoglot.transforms.files import open_raw, parquet_files, read_table
+from chronoglot.transforms.batches import Batch, Unbatch, flat_map_batches
+from chronoglot.transforms.counters import map_each
 
-_BATCH = 500
+_REPLACED = re.compile(
+    rf"part-\d{{5,}}-of-\d{{5,}}\.parquet|\.[0-9a-f]{{32}}{re.escape(UNFINISHED)}"
+)
 
 
 @dataclass(eq=False)
 class WriteRecords(Stage):
-    """Writes records of one class, such as `Document`, as shards in `folder`. Gives their paths."""
+    """Writes records of one class, such as `Document`, as shards in `folder`. Gives their paths.
+
+    The shards of an earlier run are replaced once all the new ones are written.
+    """
+
+    gives = str
 
     folder: str | os.PathLike[str]
     record: type
 
     def expand(self, records: PCollection) -> PCollection:
-        return (
-            records
-            | beam.BatchElements(min_batch_size=_BATCH, max_batch_size=_BATCH)
-            | map_each("write", to_table, self.record)
-            | WriteTables(self.folder, self.record)
-        )
+        tables = records | flat_map_batches("write", _as_table, self.record)
+        return tables | WriteTables(self.folder, self.record)
 
 
 class WriteTables(WriteRecords):
     """As `WriteRecords`, for records that are already in Arrow tables."""
 
     def expand(self, tables: PCollection) -> PCollection:
-        prefix, schema = f"{absolute(self.folder)}/part", record_schema(self.record)
-        return tables | WriteToParquetBatched(prefix, schema, "zstd", file_name_suffix=".parquet")
+        folder = Folder(absolute(self.folder))
+        return (
+            tables
+            | map_each("write", _write_shard, folder)
+            | beam.WindowInto(window.GlobalWindows())
+            | combiners.ToList()
+            | beam.FlatMap(_name_shards, folder, self.record)
+        )
 
 
 @dataclass(eq=False)
@@ -51,41 +64,53 @@ class ReadRecords(Stage):
     record: type
 
     def expand(self, begin: PCollection) -> PCollection:
-        return (
+        records = (
             begin
             | beam.Create([absolute(self.folder)])
             | beam.FlatMap(_row_groups)
             | beam.Reshuffle()
-            | flat_map("load", _read_row_group, self.record)
+            | map_each("load", _read_row_group, self.record)
+            | Unbatch()
         )
+        records.element_type = self.record
+        return records
 
 
-@dataclass(eq=False)
-class ReadShards(Stage):
-    """Reads the records in the Parquet files at `paths`, each of which is small."""
-
-    paths: Sequence[str]
-    record: type
-
-    def expand(self, begin: PCollection) -> PCollection:
-        return begin | beam.Create(self.paths) | flat_map("load", _read_shard, self.record)
+def _as_table(records: Batch, record: type) -> list[pa.Table]:
+    return [to_table(records, record)]
 
 
-def _read_shard(path: str, record: type) -> list[Any]:
-    return from_table(read_table(path), record, path)
+def _write_shard(table: pa.Table, folder: Folder) -> str:
+    """The name orders the shards by their content, and tells equal ones apart."""
+    content = parquet_bytes(table)
+    folder.write(name := f".{shard_name(content)[:16]}{uuid.uuid4().hex[:16]}{UNFINISHED}", content)
+    return name
 
 
-def _row_groups(folder: str) -> Iterator[tuple[str, int]]:
-    paths = parquet_files(folder)
-    if not paths:
-        raise InputError(f"{folder}: holds no Parquet files")
+def _name_shards(written: list[str], folder: Folder, record: type) -> list[str]:
+    written = sorted(written) or [_write_shard(to_table([], record), folder)]
+    names = {old: f"part-{n:05}-of-{len(written):05}.parquet" for n, old in enumerate(written)}
+    # A retry finds some of them moved already.
+    present = {each.path.rpartition("/")[2] for each in folder.items()}
+    folder.each(lambda old: folder.move(old, names[old]), present & names.keys())
+    folder.each(folder.remove, filter(_REPLACED.fullmatch, present - {*names, *names.values()}))
+    return list(map(folder.path, names.values()))
+
+
+def _row_groups(place: str) -> Iterator[tuple[str, int]]:
+    if not (paths := parquet_files(place)):
+        raise InputError(f"{place}: holds no Parquet files")
     for path in paths:
-        with open_raw(path) as file:
-            groups = pq.ParquetFile(file).num_row_groups
+        try:
+            with open_file(path) as file:
+                groups = pq.ParquetFile(file).num_row_groups
+        except pa.ArrowException as error:
+            raise InputError(f"{path}: not sound Parquet: {error}") from error
         yield from ((path, group) for group in range(groups))
 
 
-def _read_row_group(place: tuple[str, int], record: type) -> list[Any]:
+def _read_row_group(place: tuple[str, int], record: type) -> Batch:
     path, group = place
-    with open_raw(path) as file:
-        return from_table(pq.ParquetFile(file).read_row_group(group), record, path)
+    with open_file(path) as file:
+        table = pq.ParquetFile(file, page_checksum_verification=True).read_row_group(group)
+    return Batch(from_table(table, record, path))

@@ -14,13 +14,13 @@ from chronoglot.model.cgs.checkpoint_files import (
     VOCABULARY,
     WEIGHTS,
     read_file,
-    write_file,
 )
 from chronoglot.model.cgs.joined import JoinedNetwork
 from chronoglot.model.cgs.network import Network
 from chronoglot.model.cgs.vocabulary import Vocabulary
 from chronoglot.schemas.checkpoints import CheckpointRef, Manifest
 from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.files import Folder
 from chronoglot.schemas.models import ModelRef
 
 
@@ -42,9 +42,9 @@ def save_checkpoint(
     fingerprint = _fingerprint(manifest, serialized, vocabulary.serialized if vocabulary else b"")
     manifest = dataclasses.replace(manifest, fingerprint=fingerprint)
     if vocabulary:
-        write_file(folder, VOCABULARY, vocabulary.serialized)
-    write_file(folder, WEIGHTS, serialized)
-    write_file(folder, MANIFEST, manifest.to_json().encode())
+        Folder(folder).write(VOCABULARY, vocabulary.serialized)
+    Folder(folder).write(WEIGHTS, serialized)
+    Folder(folder).write(MANIFEST, manifest.to_json().encode())
     return manifest
 
 

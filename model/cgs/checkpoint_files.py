@@ -1,4 +1,4 @@
-"""Finds a checkpoint in a folder, a bucket or the hub, and moves its bytes. Imports no torch."""
+"""Finds a checkpoint in a folder, a bucket or the hub, and reads its files. Imports no torch."""
 
 import os
 import re
@@ -6,8 +6,8 @@ import re
 from chronoglot.model.runtime.hub import first_line
 from chronoglot.model.runtime.model_files import resolve_model
 from chronoglot.schemas.checkpoints import AROUND_A_BACKBONE, HUB, CheckpointRef, Manifest
-from chronoglot.schemas.errors import ChronoglotError, InputError
-from chronoglot.schemas.places import absolute, locate
+from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.files import absolute, open_file
 
 MANIFEST, WEIGHTS, VOCABULARY = "checkpoint.json", "model.safetensors", "vocabulary.model"
 DEFAULT_BACKBONE = "google/flan-t5-base"
@@ -29,31 +29,14 @@ def resolve_checkpoint(place: str | os.PathLike[str] | CheckpointRef) -> Checkpo
 def read_file(folder: str, name: str, most: int = -1) -> bytes:
     try:
         path = _download(folder, name) if folder.startswith(HUB) else f"{folder}/{name}"
-        system, path = locate(path)
-        with system.open(path, "rb") as file:
-            return bytes(file.read(most))
+        with open_file(path) as file:
+            return file.read(most)
     except (FileNotFoundError, NotADirectoryError) as error:
         raise InputError(
             f"{folder} is not a checkpoint: it has no {name}. `chronoglot train` makes one."
         ) from error
-    except (OSError, ValueError, ImportError) as error:
+    except (OSError, ValueError) as error:
         raise InputError(f"Could not read {name} of the checkpoint {folder}: {error}") from error
-
-
-def has_file(folder: str, name: str) -> bool:
-    system, path = locate(f"{folder}/{name}")
-    return bool(system.exists(path))
-
-
-def write_file(folder: str, name: str, content: bytes) -> None:
-    """Replaces the file in one move, so that a kill leaves the old one or the new one."""
-    system, path = locate(f"{folder}/{name}")
-    try:
-        system.makedirs(path.rpartition("/")[0], exist_ok=True)
-        system.pipe_file(f"{path}.partial", content)
-        system.mv(f"{path}.partial", path)
-    except OSError as error:
-        raise ChronoglotError(f"Could not write {folder}/{name}: {error}") from error
 
 
 def _download(folder: str, name: str) -> str:

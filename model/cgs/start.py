@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import torch
 
 from chronoglot.model.cgs.checkpoint import load_checkpoint
-from chronoglot.model.cgs.checkpoint_files import VOCABULARY, has_file, read_file, write_file
+from chronoglot.model.cgs.checkpoint_files import VOCABULARY, read_file
 from chronoglot.model.cgs.joined import JoinedNetwork, Studied
 from chronoglot.model.cgs.lexicon import learn_lexicon
 from chronoglot.model.cgs.network import Network
@@ -23,6 +23,7 @@ from chronoglot.model.runtime.model_files import model_folder
 from chronoglot.model.text.documents import clean_article
 from chronoglot.schemas.articles import Article
 from chronoglot.schemas.checkpoints import CheckpointRef, Manifest, Recipe
+from chronoglot.schemas.files import Folder
 from chronoglot.schemas.summaries import ArticleClues, ArticleGraph, Pair
 
 CLUES = "training/clues.json.gz"
@@ -134,7 +135,7 @@ def pair_graphs(
 ) -> Iterator[ArticleGraph]:
     """Clues are kept in the folder, because spaCy can take hours to find them again."""
     language = manifest.source_language
-    if has_file(output, CLUES):
+    if Folder(output).exists(CLUES):
         found = json.loads(gzip.decompress(read_file(output, CLUES)))
     else:
         found = []
@@ -143,7 +144,7 @@ def pair_graphs(
             article = clues_for_model(article_text(document), manifest)
             found.append((article.sentences, article.clues))
             report(Update("Finding clues", len(found), len(pairs)))
-        write_file(output, CLUES, gzip.compress(json.dumps(found).encode(), 1))
+        Folder(output).write(CLUES, gzip.compress(json.dumps(found).encode(), 1))
     for done, (sentences, clues) in enumerate(found, 1):
         article = ArticleClues(
             article_id="", language=language, sentences=tuple(sentences), clues=tuple(clues)

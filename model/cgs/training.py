@@ -12,9 +12,7 @@ import torch
 from chronoglot.model.cgs.checkpoint import load_joined, save_checkpoint
 from chronoglot.model.cgs.checkpoint_files import (
     MANIFEST,
-    has_file,
     read_file,
-    write_file,
 )
 from chronoglot.model.cgs.encoder_input import Example, encode_source, encode_summary
 from chronoglot.model.cgs.joined import JoinedNetwork
@@ -23,6 +21,7 @@ from chronoglot.model.cgs.start import Corpus, Update, own_model, pair_graphs, s
 from chronoglot.model.cgs.trainer import Trainer
 from chronoglot.schemas.checkpoints import CheckpointRef, Manifest, Recipe
 from chronoglot.schemas.errors import ChronoglotError, InputError
+from chronoglot.schemas.files import Folder
 from chronoglot.schemas.summaries import Pair
 
 RECIPE = "training/recipe.json"
@@ -51,7 +50,7 @@ def train_checkpoint(
     """
     corpus = Corpus(_in_order(corpus.training), _in_order(corpus.validation), corpus.parallel)
     _claim(output, _identity(corpus, recipe, start))
-    resuming = has_file(output, STATE)
+    resuming = Folder(output).exists(STATE)
     torch.manual_seed(recipe.schedule.seed)
     manifest = Manifest(
         source_language=recipe.source_language,
@@ -93,7 +92,7 @@ def train_checkpoint(
         loss = trainer.validate(validation)
         if trainer.best_step == trainer.step:
             publish()
-        write_file(output, STATE, trainer.serialize())
+        Folder(output).write(STATE, trainer.serialize())
         return loss
 
     steps = recipe.schedule.steps
@@ -135,17 +134,17 @@ def _identity(corpus: Corpus, recipe: Recipe, start: CheckpointRef | None) -> di
 
 
 def _claim(output: str, identity: dict[str, Any]) -> None:
-    if has_file(output, RECIPE):
+    if Folder(output).exists(RECIPE):
         earlier = json.loads(read_file(output, RECIPE))
         if changed := [name for name, value in identity.items() if earlier.get(name) != value]:
             raise InputError(
                 f"{output} holds a training run that differs in: {', '.join(changed)}. "
                 f"Repeat its settings to resume it (see {RECIPE}), or choose another --output."
             )
-    elif has_file(output, MANIFEST):
+    elif Folder(output).exists(MANIFEST):
         raise InputError(
             f"{output} already holds a checkpoint. To fine-tune it, pass it as --from and choose "
             "another --output."
         )
     else:
-        write_file(output, RECIPE, json.dumps(identity, indent=2).encode())
+        Folder(output).write(RECIPE, json.dumps(identity, indent=2).encode())

@@ -28,6 +28,7 @@ def article_text(document: Document | ArticleText) -> ArticleText:
         published=document.published,
         url=document.url,
         outlet=document.outlet,
+        extra=document.extra,
     )
 
 

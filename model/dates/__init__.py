@@ -9,7 +9,7 @@ from typing import Protocol
 
 from chronoglot.model.dates.language import month_names
 from chronoglot.model.dates.tense import looks_ahead, main_tense
-from chronoglot.model.runtime.revisions import revisions
+from chronoglot.model.runtime.revisions import revision
 from chronoglot.schemas.articles import Mention
 from chronoglot.schemas.errors import InputError
 
@@ -84,6 +84,5 @@ def tagger_languages(name: str) -> frozenset[str] | None:
 
 def tagger_revision(name: str) -> str:
     """A digest that changes whenever the tagger's output could."""
-    parts = [name, *_tagger_class(name).requirements()]
-    parts += revisions("model.dates", "model.languages")
+    parts = [name, *_tagger_class(name).requirements(), revision(f"{__name__}.tagging")]
     return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from chronoglot.model.dates import load_tagger, tagger_languages
-from chronoglot.schemas.articles import Document, Mention, Sentence
+from chronoglot.schemas.articles import TAGGED, Document, Mention, Sentence
 
 Mentions = list[tuple[Mention, ...]]
 """Those of each sentence."""
@@ -27,4 +27,4 @@ def with_mentions(document: Document, found: Mentions) -> Document:
         else Sentence(each.text, each.flaw, mentions, each.original)
         for each, mentions in zip(document.sentences, found, strict=True)
     )
-    return replace(document, sentences=sentences)
+    return replace(document, sentences=sentences, steps=document.after(TAGGED))

@@ -4,13 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from chronoglot.model.entries.reranked import write_reranked
-from chronoglot.model.summarizers.abstractive import (
-    LoadedModels,
-    claim_of,
-    closest,
-    reads_as_news,
-    written_lines,
-)
+from chronoglot.model.summarizers.abstractive import claim_of, closest, reads_as_news, written_lines
+from chronoglot.model.summarizers.loaded_models import LoadedModels
 from chronoglot.model.translation.checked_translator import Segment
 from chronoglot.schemas.candidates import Candidate, DayDraft, DaySummary
 from chronoglot.schemas.summaries import Brief, Passage

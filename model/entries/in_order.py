@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from chronoglot.model.faithfulness import Claim
-from chronoglot.model.summarizers.abstractive import LoadedModels
+from chronoglot.model.summarizers.loaded_models import LoadedModels
 from chronoglot.model.translation.checked_translator import CheckedTranslator, Segment, Translation
 from chronoglot.model.translation.families import may_invent
 from chronoglot.schemas.candidates import Candidate, DayDraft, DaySummary

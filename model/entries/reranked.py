@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from chronoglot.model.entries.in_order import segment_for, shown
 from chronoglot.model.events.line_selection import SAME_EVENT, likeness, order_entry
-from chronoglot.model.summarizers.abstractive import LoadedModels
+from chronoglot.model.summarizers.loaded_models import LoadedModels
 from chronoglot.model.text.words import length_in_words
 from chronoglot.model.translation.checked_translator import Segment, Translation
 from chronoglot.schemas.candidates import SPARES, Candidate, DayDraft, DaySummary

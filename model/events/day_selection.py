@@ -27,7 +27,7 @@ class Contender:
     features: Features
 
 
-def compose(
+def select_days(
     pools: Iterable[DayPool], can_show: Callable[[str], bool], weights: Weights
 ) -> list[DayDraft]:
     """`pools` are the clustered shortlists of one timeline's days, spares included."""

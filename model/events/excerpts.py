@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chronoglot.model.text.flaws import BOILERPLATE, HEADLINE
-from chronoglot.schemas.articles import Document, Sentence
+from chronoglot.schemas.articles import EXCERPTED, Document, Sentence
 
 LEAD = 5
 # Some of the first sentences may turn out to be banners.
@@ -23,6 +23,8 @@ REPEATED_ON_DAYS = 3
 
 
 def excerpt(document: Document) -> Document:
+    if EXCERPTED in document.steps:
+        return document
     kept: list[Sentence] = []
     lead, below = _KEPT_LEAD, 0
     for sentence in document.sentences:
@@ -30,7 +32,7 @@ def excerpt(document: Document) -> Document:
             kept.append(sentence)
         lead -= not sentence.flaw
         below = UNDER_A_DATE if heads_an_item(sentence) else below - 1
-    return replace(document, sentences=tuple(kept))
+    return replace(document, sentences=tuple(kept), steps=document.after(EXCERPTED))
 
 
 def keep_lead(document: Document, length: int) -> Document:

@@ -1,11 +1,12 @@
 """Extractive summarizers, which put the sentences of one day in order of choice."""
 
 import importlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.settings import finds_events
 
 if TYPE_CHECKING:
     import numpy as np
@@ -61,3 +62,7 @@ def load_summarizer(name: str) -> Summarizer:
     if name not in SUMMARIZERS:
         raise InputError(f"Unknown summarizer {name!r}. Choose from: {', '.join(SUMMARIZERS)}")
     return SUMMARIZERS[name].load()
+
+
+def needs_vectors(names: Iterable[str]) -> bool:
+    return any(finds_events(name) or SUMMARIZERS[name].needs_vectors for name in names)

@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
 from chronoglot.model.faithfulness.claims import Claim
 from chronoglot.model.runtime.chat import Question
@@ -11,9 +10,7 @@ from chronoglot.model.text.flaws import find_flaw, gives_orders
 from chronoglot.model.text.sentences import split_sentences
 from chronoglot.model.text.standalone import is_foreign
 from chronoglot.model.text.words import word_starts
-from chronoglot.model.translation.checked_translator import CheckedTranslator
 from chronoglot.model.translation.languages import english_name
-from chronoglot.schemas.settings import Models
 from chronoglot.schemas.summaries import Brief, Passage
 
 _TASK = (
@@ -23,10 +20,6 @@ _TASK = (
     "alone, in {target}."
 )
 _TOKENS_A_SENTENCE = 100
-
-
-Author = Callable[[Sequence[Brief]], list[str]]
-"""Gives a text for each brief, or an empty one."""
 
 
 def question_for(brief: Brief) -> Question:
@@ -54,12 +47,3 @@ def claim_of(line: Passage, sources: Sequence[Passage]) -> Claim:
 def reads_as_news(line: Passage) -> bool:
     is_whole = not find_flaw(line.text) and not gives_orders(line.text)
     return is_whole and not is_foreign(line.text, line.language)
-
-
-@dataclass(frozen=True)
-class LoadedModels:
-    """The translator and the author that `models` name, ready to run."""
-
-    translator: CheckedTranslator
-    models: Models = field(default_factory=Models)
-    author: Author = lambda briefs: [""] * len(briefs)

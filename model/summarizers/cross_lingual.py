@@ -5,14 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from chronoglot.model.clues.articles import keep_sentences
-from chronoglot.model.summarizers.abstractive import (
-    LoadedModels,
-    claim_of,
-    closest,
-    reads_as_news,
-    written_lines,
-)
+from chronoglot.model.summarizers.abstractive import claim_of, closest, reads_as_news, written_lines
 from chronoglot.model.summarizers.articles import as_written
+from chronoglot.model.summarizers.loaded_models import LoadedModels
 from chronoglot.model.text.words import join_sentences
 from chronoglot.model.translation.checked_translator import CheckedTranslator, Segment, Translation
 from chronoglot.schemas.summaries import ArticleGraph, ArticleSummary, ArticleText, Brief, Passage

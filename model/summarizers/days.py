@@ -72,6 +72,7 @@ def best_as_documents(pool: DayPool, summarizer: str, sentences: int) -> Iterato
             url=best.url,
             title=best.headline,
             outlet=best.outlet,
+            extra=best.extra,
             sentences=(Sentence(best.text),),
         )
 

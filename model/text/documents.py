@@ -1,8 +1,6 @@
 """From an article as it was read to a document of marked sentences."""
 
-import hashlib
-import unicodedata
-
+from chronoglot.model.text.duplicates import content_digest, fingerprint
 from chronoglot.model.text.flaws import (
     HEADLINE,
     ORDER,
@@ -12,22 +10,9 @@ from chronoglot.model.text.flaws import (
 )
 from chronoglot.model.text.language import detect_language
 from chronoglot.model.text.sentences import split_sentences
-from chronoglot.schemas.articles import Article, Document, Sentence
+from chronoglot.schemas.articles import CLEANED, Article, Document, Sentence
 
 _AN_ORDER = 4
-
-
-def fingerprint(article: Article) -> str:
-    """Equal for articles whose text differs only in case, spacing or Unicode form."""
-    text = unicodedata.normalize("NFC", article.text.strip() or article.title).lower()
-    return hashlib.blake2b("".join(text.split()).encode(), digest_size=16).hexdigest()
-
-
-def content_digest(article: Article) -> str:
-    """Equal for articles that give the same tagged sentences."""
-    parts = (str(article.date), article.language, str(len(article.title)), article.title)
-    content = "\0".join((*parts, article.text)).encode()
-    return hashlib.blake2b(content, digest_size=16).hexdigest()
 
 
 def clean_article(article: Article) -> Document:
@@ -56,4 +41,5 @@ def clean_article(article: Article) -> Document:
         url=article.url,
         sentences=tuple(map(Sentence, texts, flaws)),
         digest=content_digest(article),
+        steps=(CLEANED,),
     )

@@ -1,11 +1,12 @@
 """Which of the copies of an article is kept."""
 
 import datetime as dt
+import hashlib
 import itertools
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
-from chronoglot.model.text.documents import content_digest, fingerprint
 from chronoglot.schemas.articles import Article, LeftOut
 
 _UNDATED = dt.date.max.toordinal() + 1
@@ -13,7 +14,20 @@ _UNDATED = dt.date.max.toordinal() + 1
 Kept = TypeVar("Kept")
 
 
-class Copy(NamedTuple):
+def fingerprint(article: Article) -> str:
+    """Equal for articles whose text differs only in case, spacing or Unicode form."""
+    text = unicodedata.normalize("NFC", article.text.strip() or article.title).lower()
+    return hashlib.blake2b("".join(text.split()).encode(), digest_size=16).hexdigest()
+
+
+def content_digest(article: Article) -> str:
+    """Equal for articles that give the same tagged sentences."""
+    parts = (str(article.date), article.language, str(len(article.title)), article.title)
+    content = "\0".join((*parts, article.text)).encode()
+    return hashlib.blake2b(content, digest_size=16).hexdigest()
+
+
+class Header(NamedTuple):
     """All of an article but its text. The least comes first."""
 
     day: int
@@ -31,22 +45,40 @@ class Copy(NamedTuple):
     topic: str
     fingerprint: str
     characters: int
+    extra: tuple[tuple[str, str], ...]
 
     @classmethod
-    def of(cls, article: Article) -> "Copy":
+    def of(cls, article: Article) -> "Header":
         day = article.date.toordinal() if article.date else _UNDATED
         names = (article.id, article.language, article.title, article.url, article.outlet)
         place = (article.file, len(article.position), article.position)
         has_words = any(map(str.isalpha, itertools.chain(article.text, article.title)))
         text = (has_words, article.topic, fingerprint(article), len(article.text))
-        return cls._make((day, not article.url, *names, content_digest(article), *place, *text))
+        extra = tuple(article.extra.items())
+        digest = content_digest(article)
+        return cls._make((day, not article.url, *names, digest, *place, *text, extra))
+
+    def with_text(self, text: str) -> Article:
+        return Article(
+            text=text,
+            id=self.id,
+            date=self.date,
+            language=self.language,
+            title=self.title,
+            url=self.url,
+            topic=self.topic,
+            file=self.file,
+            position=self.position,
+            outlet=self.outlet,
+            extra=dict(self.extra),
+        )
 
     @property
     def date(self) -> dt.date | None:
         return None if self.day == _UNDATED else dt.date.fromordinal(self.day)
 
 
-def first_copy(copies: Iterable[tuple[Copy, Kept]]) -> Iterator[Kept | LeftOut]:
+def first_copy(copies: Iterable[tuple[Header, Kept]]) -> Iterator[Kept | LeftOut]:
     """What comes with the earliest copy, and why the others go."""
     (first, kept), *others = ordered = sorted(copies, key=lambda copy: copy[0])
     if not first.has_words:

@@ -14,7 +14,6 @@ from importlib.metadata import version
 from types import ModuleType
 from typing import NoReturn
 
-from chronoglot.model.runtime.emulator import use_storage_emulator
 from chronoglot.pipelines.cli.console import printable, reporting
 from chronoglot.schemas.errors import ChronoglotError, InputError
 
@@ -43,7 +42,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     # A scheduler's SIGTERM then cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    use_storage_emulator()
     verbose = False
     try:
         command, args = _parse(list(sys.argv[1:] if argv is None else argv))

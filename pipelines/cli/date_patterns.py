@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.files import Folder, absolute
 
 _DATE_PATTERN = re.compile(r"\{date(?::([^{}]*))?\}")
 
@@ -30,18 +31,21 @@ def _today(args: argparse.Namespace) -> dt.date:
 
 def _dated(paths: Sequence[str], days: Sequence[dt.date]) -> list[str]:
     """A day with no files is passed over, but a pattern must match on some day."""
-    from chronoglot.pipelines.runtime.locations import matches_anything
-
     found = []
     for path in paths:
         if not _DATE_PATTERN.search(path):
             found.append(path)
             continue
         filled = dict.fromkeys(_filled(path, each) for each in days)
-        if not (present := list(filter(matches_anything, filled))):
+        if not (present := list(filter(_matches_anything, filled))):
             raise InputError(f"{path}: matches nothing from {days[-1]} to {days[0]}")
         found += present
     return found
+
+
+def _matches_anything(pattern: str) -> bool:
+    place = Folder(absolute(pattern))
+    return bool(place.find() or place.matches())
 
 
 def _filled(path: str, when: dt.date) -> str:

@@ -38,6 +38,15 @@ def add_input_flags(parser: argparse.ArgumentParser, *, positional: bool = True)
     )
 
 
+def add_keep_columns_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--keep-columns",
+        action="append",
+        metavar="NAME[,...]",
+        help="your own columns, such as desk,rights, to publish with each line as `extra`",
+    )
+
+
 def read_options(args: argparse.Namespace, *, require_date: bool = False) -> "ReadOptions":
     """The options that the flags stand for. A job that needs dates sets `require_date`."""
     from chronoglot.schemas.read_options import ReadOptions
@@ -49,6 +58,7 @@ def read_options(args: argparse.Namespace, *, require_date: bool = False) -> "Re
         encoding=args.encoding or ReadOptions.encoding,
         date_order=args.date_order,
         require_date=require_date,
+        keep_columns=",".join(getattr(args, "keep_columns", None) or ()),
     )
 
 

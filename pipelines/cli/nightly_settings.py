@@ -42,6 +42,7 @@ class Settings(TopicSettings):
     language: Text | None = None
     topic: Text | None = None
     columns: Texts | dict[str, str] | None = None
+    keep_columns: Texts | None = None
     encoding: Text | None = None
     date_order: DateOrder | None = None
     method: Text | None = None
@@ -88,7 +89,7 @@ def _as_flag(name: str, value: Any) -> Any:
         raise ValueError(f"{value} is not one of {', '.join(_CHOICES[name])}")
     if name == "columns" and isinstance(value, dict):
         return [f"{field}={column}" for field, column in value.items()]
-    if name in ("inputs", "columns", "target", "retire") and isinstance(value, str):
+    if name in ("inputs", "columns", "keep_columns", "target", "retire") and isinstance(value, str):
         value = [value]
     if name == "target":
         value = comma_list(",".join(value))

@@ -4,7 +4,7 @@ import argparse
 import textwrap
 
 from chronoglot.pipelines.cli.console import printable
-from chronoglot.pipelines.cli.input_flags import add_input_flags
+from chronoglot.pipelines.cli.input_flags import add_input_flags, add_keep_columns_flag
 from chronoglot.pipelines.cli.job_flags import add_job_flags, intake_from, positive
 from chronoglot.pipelines.cli.summary_flags import add_translation_flags
 from chronoglot.schemas.summaries import DEFAULT_SUMMARIZER
@@ -14,6 +14,7 @@ _SHOWN = 3
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_flags(parser)
+    add_keep_columns_flag(parser)
     add_job_flags(parser)
     add_translation_flags(parser)
     parser.add_argument(
@@ -70,11 +71,9 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _show_some(folder: str) -> None:
-    from chronoglot.transforms.files import parquet_files, read_table
+    from chronoglot.schemas.parquet import parquet_files, read_table
 
-    tables = (
-        read_table(path, ["article_id", "summary", "warning"]) for path in parquet_files(folder)
-    )
+    tables = map(read_table, parquet_files(folder))
     for row in next(filter(len, tables)).sort_by("article_id")[:_SHOWN].to_pylist():
         summary = textwrap.fill(row["summary"], 100, initial_indent="  ", subsequent_indent="  ")
         warning = row["warning"] and f"    ! {row['warning']}\n"

@@ -6,7 +6,7 @@ import sys
 
 from chronoglot.pipelines.cli import nightly_file
 from chronoglot.pipelines.cli.date_patterns import input_paths, output_path
-from chronoglot.pipelines.cli.input_flags import add_input_flags
+from chronoglot.pipelines.cli.input_flags import add_input_flags, add_keep_columns_flag
 from chronoglot.pipelines.cli.job_flags import (
     add_job_flags,
     add_leads_flag,
@@ -65,6 +65,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--retire", action="append", metavar="TOPIC", help="remove this topic from the output"
     )
     add_input_flags(parser)
+    add_keep_columns_flag(parser)
     method = parser.add_argument_group("the method")
     method.add_argument("--method", choices=METHODS, default="fusion", help="default: fusion")
     method.add_argument(

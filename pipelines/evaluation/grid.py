@@ -13,7 +13,7 @@ import apache_beam as beam
 from apache_beam.transforms.combiners import ToList
 
 from chronoglot.model.metrics.timelines import score_timeline
-from chronoglot.model.runtime.revisions import revisions
+from chronoglot.model.runtime.revisions import revision
 from chronoglot.pipelines.evaluation.charts import check_charts
 from chronoglot.pipelines.evaluation.datasets import Task
 from chronoglot.pipelines.evaluation.report import Published, write_report
@@ -29,13 +29,13 @@ from chronoglot.schemas.arrow import from_table, to_table
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.cache_rows import text_key
 from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.files import Folder, absolute
 from chronoglot.schemas.models import TranslationPlan
-from chronoglot.schemas.places import absolute
+from chronoglot.schemas.parquet import parquet_bytes, read_table
 from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.schemas.scores import Result, dated_summaries
 from chronoglot.schemas.settings import Models, TimelineRequest
 from chronoglot.schemas.timelines import Timeline
-from chronoglot.transforms.files import read_table, write_table
 
 _log = logging.getLogger("chronoglot")
 
@@ -108,7 +108,7 @@ class Evaluation:
                 "leads": self.leads,
             }
             corpus = take_in(job, intake)
-            models = self.models.settle(job, intake, corpus, requests, self.methods)
+            models = self.models.for_timelines(job, intake, corpus, requests, self.methods)
             if job.runner.is_dry_run:
                 return []
             published, recipe = _survey(corpus)
@@ -212,8 +212,7 @@ def _survey(corpus: Corpus) -> tuple[Published, str]:
             parts.append(f"{each.topic} {each.id} {each.url} {each.digest}")
             if each.published:
                 published[each.topic][each.language][each.published] += len(each.sentences)
-    layers = ("model", "transforms", "pipelines.methods")
-    return published, text_key("\n".join([*sorted(parts), *revisions(*layers)]))
+    return published, text_key("\n".join([*sorted(parts), revision(BuildTimelines.__module__)]))
 
 
 def _predict(
@@ -234,7 +233,9 @@ def _predict(
 
 def _keep(pairs: list[tuple[TimelineRequest, Timeline]], path: str) -> None:
     ordered = sorted(pairs, key=lambda pair: repr(pair[0]))
-    write_table(path, to_table([Prediction(*pair) for pair in ordered], Prediction))
+    Folder(path).write(
+        "", parquet_bytes(to_table([Prediction(*pair) for pair in ordered], Prediction))
+    )
 
 
 def _stage_report(

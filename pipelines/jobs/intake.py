@@ -8,7 +8,7 @@ import json
 import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import apache_beam as beam
 from apache_beam.transforms.error_handling import ErrorHandler
@@ -19,20 +19,15 @@ from chronoglot.pipelines.runtime.job import Job
 from chronoglot.pipelines.runtime.store import open_store
 from chronoglot.schemas.articles import Article, LeftOut
 from chronoglot.schemas.errors import ChronoglotError, InputError
-from chronoglot.schemas.places import absolute
+from chronoglot.schemas.files import absolute
 from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.schemas.runs import REJECTED_FILE, SKIPPED_FILE, CorpusStatistics
 from chronoglot.transforms.base import PCollection
-from chronoglot.transforms.ingest.cleaning import BatchArticles, DropDuplicates, SplitArticles
-from chronoglot.transforms.ingest.reading import (
-    CreateArticles,
-    ReadArticles,
-    ReadBatches,
-    unread_bytes,
-)
-from chronoglot.transforms.ingest.stored_excerpts import ExcerptArticles
+from chronoglot.transforms.ingest.cleaning import CleanArticles
+from chronoglot.transforms.ingest.reading import CreateArticles, ReadArticles
 from chronoglot.transforms.ingest.tagging import TagDates
 from chronoglot.transforms.readers.discovery import unknown_endings
+from chronoglot.transforms.timeline.excerpts import ExcerptDocuments
 
 _log = logging.getLogger("chronoglot")
 
@@ -60,7 +55,10 @@ class Intake:
 
 
 def take_in(job: Job, intake: Intake, excerpts: bool = False) -> Corpus:
-    """Read, clean and tag. Raises if nothing is usable, or too much is rejected."""
+    """Read, clean and tag. Raises if nothing is usable, or too much is rejected.
+
+    A job that needs only `excerpts` keeps no more, and finds those of old articles in the store.
+    """
     paths = [*map(absolute, itertools.chain(intake.paths, *intake.topic_paths.values()))]
     job.runner.check_reach([*paths, *filter(None, [intake.store])])
     if intake.tagger:
@@ -70,10 +68,8 @@ def take_in(job: Job, intake: Intake, excerpts: bool = False) -> Corpus:
             "revision": tagger_revision(intake.tagger),
         }
     job.report["settings"] |= {"inputs": paths, "reading": intake.options, "store": intake.store}
-    readers = _readers(intake)
-    size = sum(piece.size for each in readers for piece in each.pieces)
-    size += sum(len(each.text) for each in intake.records if isinstance(each, Article))
-    parts = (part for each in readers for piece in each.pieces for part in piece.parts)
+    read = ReadArticles(intake.paths, intake.options, store=intake.store, topics=intake.topic_paths)
+    parts = [part for piece, _ in read.pieces for part in piece.parts] if paths else []
     if unknown := [part.path for part in parts if not part.format]:
         job.warn(
             f"Files with unknown endings are not read: {unknown_endings(unknown)}. "
@@ -83,34 +79,23 @@ def take_in(job: Job, intake: Intake, excerpts: bool = False) -> Corpus:
         job.store = open_store(intake.store)
 
     def documents(pipeline: beam.Pipeline, left_out: ErrorHandler) -> PCollection:
-        read = [
-            pipeline | f"Input {n}" >> ReadBatches(each, left_out, intake.store)
-            for n, each in enumerate(readers)
-        ] or [pipeline | CreateArticles(intake.records, left_out) | BatchArticles()]
-        # The local runner keeps a copy of all that it flattens.
-        batches = read | "Inputs" >> beam.Flatten() if read[1:] else read[0]
-        batches |= DropDuplicates(left_out)
-        if intake.tagger and excerpts:
-            return batches | ExcerptArticles(intake.tagger, intake.store)
-        cleaned = batches | SplitArticles(intake.store)
-        return cleaned | TagDates(intake.tagger, intake.store) if intake.tagger else cleaned
+        read.left_out = left_out
+        articles = pipeline | (read if paths else CreateArticles(intake.records, left_out))
+        cleaned = articles | CleanArticles(left_out, intake.store)
+        tagged = cleaned | TagDates(intake.tagger, intake.store) if intake.tagger else cleaned
+        return tagged | ExcerptDocuments(intake.store) if excerpts else tagged
 
+    size = sum(part.size for part in parts)
+    size += sum(len(each.text) for each in intake.records if isinstance(each, Article))
     parallel = size >= _PARALLEL_FROM_BYTES
-    if parallel and excerpts and readers and job.store and job.runner.is_local:
-        unread = sum(unread_bytes(each, intake.store) for each in readers)
-        parallel = unread + size * _COST_OF_THE_STORED >= _PARALLEL_FROM_BYTES
+    if parallel and excerpts and paths and job.store and job.runner.is_local:
+        parallel = size * (read.share_unread() + _COST_OF_THE_STORED) >= _PARALLEL_FROM_BYTES
     corpus = write_corpus(job, "intake", "Reading the articles", documents, parallel=parallel)
     if not job.runner.is_dry_run:
         reused = job.counters["excerpt.reused"] + job.counters["split.reused"]
         job.report["counts"] = corpus.statistics.counts | {"reused": reused}
         _review(job, corpus.statistics, intake.max_rejected)
     return corpus
-
-
-def _readers(intake: Intake) -> list[ReadArticles]:
-    groups = [(intake.paths, intake.options)]
-    groups += [(paths, replace(intake.options, topic=t)) for t, paths in intake.topic_paths.items()]
-    return [ReadArticles(paths, options) for paths, options in groups if paths]
 
 
 def _review(job: Job, statistics: CorpusStatistics, max_rejected: float) -> None:

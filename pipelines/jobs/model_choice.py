@@ -1,6 +1,6 @@
-"""The models of a timeline job, from the user's names to those that run."""
+"""The models of a job, from the user's names to those that run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER, prepare_embedder, resolve_embedder
@@ -13,7 +13,6 @@ from chronoglot.pipelines.methods.method import needs_embedder
 from chronoglot.pipelines.runtime.job import Job
 from chronoglot.pipelines.runtime.models import (
     announce,
-    check_targets,
     choose_author,
     choose_models,
     warn_of_tagger,
@@ -41,8 +40,8 @@ class ModelChoice:
         if self.embedder:
             resolve_embedder(self.embedder)
         for request in requests:
-            if checkpoint := choose_author(request.summarizer, self.checkpoint, self.llm_url)[1]:
-                check_targets(checkpoint, [request.target])
+            _, checkpoint = choose_author(request.summarizer, self.checkpoint, self.llm_url)
+            Models(checkpoint=checkpoint).check_targets([request.target])
         if len({each.summarizer for each in requests if is_written(each.summarizer)}) > 1:
             raise InputError("A run takes one summarizer that writes: cgs, or one llm:MODEL.")
         if not self.accelerator:
@@ -64,7 +63,7 @@ class ModelChoice:
                 prepare_embedder(models.embedder)
         return models
 
-    def settle(
+    def for_timelines(
         self,
         job: Job,
         intake: Intake,
@@ -73,24 +72,36 @@ class ModelChoice:
         methods: Sequence[str],
     ) -> Models:
         translates = any(method_row(method).translates for method in methods)
-        embeds = needs_embedder(requests)
         languages, targets = corpus.statistics.languages(), {request.target for request in requests}
         retags = any(method_row(method).tags_translations for method in methods)
-        tagger = intake.tagger or "builtin"
-        warn_of_tagger(job, tagger, [*languages, *(targets if retags else ())])
+        warn_of_tagger(job, intake.tagger or "builtin", [*languages, *(targets if retags else ())])
+        author = next((each.summarizer for each in requests if is_written(each.summarizer)), "")
+        sources = languages if translates else {}
+        return self.settle(job, intake, sources, targets, author, needs_embedder(requests))
+
+    def settle(
+        self,
+        job: Job,
+        intake: Intake,
+        articles: Mapping[str, int],
+        targets: Iterable[str],
+        summarizer: str = "",
+        embeds: bool = False,
+    ) -> Models:
+        """`choose_models`, told to the user and to run.json. `articles` are counts by language."""
         with job.step("models", "Getting the models ready"):
             models = choose_models(
-                languages if translates else [],
+                articles,
                 targets,
                 translator=self.translator,
                 embedder=self.embedder or DEFAULT_EMBEDDER if embeds else None,
                 device=self.device,
-                tagger=tagger,
+                tagger=intake.tagger or "builtin",
                 checkpoint=self.checkpoint,
                 accelerator=self.accelerator,
                 store=intake.store,
-                strays=stray_languages(languages),
-                summarizer=next((r.summarizer for r in requests if is_written(r.summarizer)), ""),
+                strays=stray_languages(articles),
+                summarizer=summarizer,
                 llm_url=self.llm_url,
             )
             announce(job, models)

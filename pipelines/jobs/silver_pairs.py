@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from chronoglot.model.runtime.device import workers_device
 from chronoglot.model.translation.planning import plan_translation
 from chronoglot.pipelines.jobs.intake import Intake, take_in
+from chronoglot.pipelines.jobs.model_choice import ModelChoice
 from chronoglot.pipelines.runtime.job import Job, start_job
-from chronoglot.pipelines.runtime.models import settle_translation
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.summaries import Pair
 from chronoglot.transforms.records import WriteRecords
@@ -41,11 +41,14 @@ def build_pairs(
         job.report["settings"] |= dataclasses.asdict(settings)
         corpus = take_in(job, intake)
         languages = corpus.statistics.languages()
-        wanted = [(language, settings.target) for language in languages]
-        plan = settle_translation(
-            job, settings.translator, wanted, languages, llm_url=settings.llm_url
+        choice = ModelChoice(
+            translator=settings.translator,
+            device=settings.device,
+            accelerator=settings.accelerator,
+            llm_url=settings.llm_url,
         )
-        if len(plan.missing) == len(wanted):
+        plan = choice.settle(job, intake, languages, [settings.target]).translation
+        if languages and len(plan.missing) == len(languages):
             raise InputError("\n".join(each.advice for each in plan.missing))
         silver = BuildSilverPairs(
             plan,

@@ -18,11 +18,11 @@ from chronoglot.pipelines.jobs.corpus import Corpus, write_corpus
 from chronoglot.pipelines.jobs.intake import Intake, take_in
 from chronoglot.pipelines.jobs.model_choice import ModelChoice
 from chronoglot.pipelines.runtime.job import Job, start_job
-from chronoglot.pipelines.runtime.locations import Folder
 from chronoglot.schemas.arrow import from_table
 from chronoglot.schemas.articles import DEFAULT_TOPIC, Article, Document
 from chronoglot.schemas.cache_rows import LATEST
-from chronoglot.schemas.places import absolute
+from chronoglot.schemas.files import Folder, absolute
+from chronoglot.schemas.parquet import read_table
 from chronoglot.schemas.runs import SKIPPED_FILE
 from chronoglot.schemas.settings import Models, TimelineRequest
 from chronoglot.schemas.stories import (
@@ -35,7 +35,6 @@ from chronoglot.schemas.stories import (
 )
 from chronoglot.transforms.base import PCollection
 from chronoglot.transforms.exports.pages import stories_page
-from chronoglot.transforms.files import read_table
 from chronoglot.transforms.stories.finding import FindStories
 from chronoglot.transforms.stories.queries import FocusOnQuery
 from chronoglot.transforms.stories.story_files import stories_from_json
@@ -114,7 +113,7 @@ def focus_on_queries(
         counts |= {"used": counts["used"] - dropped, "filtered": counts["filtered"] + dropped}
     absences = [msgspec.json.decode(folder.read(name), type=Absence) for name in folder.files()]
     absent = {each.topic: each for each in absences if each.topic not in kept.statistics.topics}
-    if dropped and kept.paths:
+    if dropped and kept.statistics.topics:
         listed = job.output.path(SKIPPED_FILE)
         _log.info("%s articles are not about the query. %s lists them", f"{dropped:,}", listed)
     return kept, [absent[topic] for topic in sorted(absent)]

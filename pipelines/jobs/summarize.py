@@ -20,17 +20,15 @@ from chronoglot.model.runtime.device import workers_device
 from chronoglot.model.summarizers.articles import check_summarizer
 from chronoglot.model.translation.planning import plan_translation
 from chronoglot.pipelines.jobs.intake import Intake, take_in
+from chronoglot.pipelines.jobs.model_choice import ModelChoice
 from chronoglot.pipelines.runtime.job import Job, start_job
-from chronoglot.pipelines.runtime.models import announce_author, choose_author, settle_translation
-from chronoglot.schemas.arrow import from_table
+from chronoglot.pipelines.runtime.models import choose_author
 from chronoglot.schemas.checkpoints import PLAIN_CLUES, CheckpointRef
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.models import ModelRef
-from chronoglot.schemas.places import absolute
-from chronoglot.schemas.settings import Models
+from chronoglot.schemas.parquet import parquet_files, records_in
 from chronoglot.schemas.summaries import DEFAULT_SUMMARIZER, ArticleGraph, ArticleSummary
 from chronoglot.transforms.exports.digest import render_digest
-from chronoglot.transforms.files import parquet_files, read_table
 from chronoglot.transforms.records import WriteRecords
 from chronoglot.transforms.summaries.articles import (
     KeepBestPart,
@@ -86,21 +84,14 @@ def summarize(
             if checkpoint
             else target * (settings.translate == "before")
         )
-        written = [checkpoint.manifest.target_language] if checkpoint else []
-        pairs = [(each, read) for each in languages if read]
-        pairs += [(each, target) for each in (*languages, *written)]
-        plan = settle_translation(
-            job, settings.translator, pairs, languages, bool(author), settings.llm_url
-        )
-        models = Models(
-            translation=plan,
-            author=author,
-            checkpoint=checkpoint,
+        choice = ModelChoice(
+            translator=settings.translator,
             device=settings.device,
+            checkpoint=settings.checkpoint,
             accelerator=settings.accelerator,
-            store=absolute(intake.store) if intake.store else None,
+            llm_url=settings.llm_url,
         )
-        announce_author(job, models)
+        models = choice.settle(job, intake, languages, [target], settings.summarizer)
         extractors = _settle_clues(job, settings, checkpoint, [read] if read else list(languages))
         uses_spacy = set(extractors.values()) != {PLAIN_CLUES}
 
@@ -141,9 +132,7 @@ def summarize(
 
 def _write_digest(job: Job, target: str) -> None:
     paths = parquet_files(job.staged.path("summaries"))
-    summaries = (
-        each for path in paths for each in from_table(read_table(path), ArticleSummary, path)
-    )
+    summaries = (each for path in paths for each in records_in(path, ArticleSummary))
     for name, content in render_digest(summaries, target).items():
         job.staged.write(name, content)
 

@@ -20,12 +20,11 @@ from chronoglot.pipelines.jobs.stories import (
     warn_of_several_stories,
 )
 from chronoglot.pipelines.methods import ranker_for
-from chronoglot.pipelines.methods.build import BuildFocusedTimelines
+from chronoglot.pipelines.methods.build import BuildTimelines
 from chronoglot.pipelines.runtime.job import Job, start_job
-from chronoglot.pipelines.runtime.locations import Folder
 from chronoglot.schemas.cache_rows import LATEST
 from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.places import absolute
+from chronoglot.schemas.files import Folder, absolute
 from chronoglot.schemas.settings import FUSION, TimelineRequest
 from chronoglot.schemas.site import HISTORY_FILE, TIMELINE_FILE
 from chronoglot.schemas.stories import StoryList
@@ -33,7 +32,7 @@ from chronoglot.schemas.timeline_json import timeline_from_json
 from chronoglot.schemas.timelines import Timeline
 from chronoglot.transforms.exports.facts import warned_lines
 from chronoglot.transforms.readers.edits_file import for_targets, read_edits
-from chronoglot.transforms.timeline.publishing import WriteTimeline
+from chronoglot.transforms.timeline.write_timeline import WriteTimeline
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,8 +67,10 @@ class TimelineJob:
                 "edits": self.edits and absolute(self.edits),
             }
             corpus, stories = self._sorted_corpus(job)
-            models = self.models.settle(job, self.intake, corpus, self.requests, [self.method])
-            build = BuildFocusedTimelines(requests, models, self.method, ranker, self.leads)
+            models = self.models.for_timelines(
+                job, self.intake, corpus, self.requests, [self.method]
+            )
+            build = BuildTimelines(requests, models, self.method, ranker, self.leads)
             latest = Folder(models.store) / LATEST if models.store else None
             site = open_site(job, requests, self.retire, stories)
             write = WriteTimeline(

@@ -12,7 +12,7 @@ from typing import Any
 import filelock
 import torch
 
-from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint, write_file
+from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint
 from chronoglot.model.cgs.precision import default_precision
 from chronoglot.model.cgs.preparation import hold_out
 from chronoglot.model.cgs.start import Corpus, Update
@@ -33,9 +33,9 @@ from chronoglot.schemas.checkpoints import (
     Schedule,
 )
 from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.files import Folder, absolute
 from chronoglot.schemas.languages import normalize_language
 from chronoglot.schemas.models import ModelRef
-from chronoglot.schemas.places import absolute
 from chronoglot.schemas.runs import REJECTED_FILE, left_out_lines
 from chronoglot.schemas.summaries import Pair
 from chronoglot.transforms.readers.training_pairs import read_aligned, read_pairs
@@ -116,7 +116,7 @@ def train(settings: TrainSettings, output: str) -> Outcome:
         *(f"{len(pairs):,}", f"{len(validation):,}"),
     )
     if rejected:
-        write_file(output, f"training/{REJECTED_FILE}", left_out_lines(rejected))
+        Folder(output).write(f"training/{REJECTED_FILE}", left_out_lines(rejected))
         place = f"{output}/training/{REJECTED_FILE}"
         _log.warning("%s records were rejected. %s says why.", f"{len(rejected):,}", place)
     corpus = Corpus(pairs, validation, parallel)

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from chronoglot.pipelines.methods import method_row, ranker_for, summarizer_for
+from chronoglot.schemas.articles import Document
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.settings import FUSION, Models, TimelineRequest
+from chronoglot.schemas.timelines import Timeline
 from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.stories.queries import FocusOnQuery
 from chronoglot.transforms.timeline.assembling import AssembleTimeline
@@ -14,7 +16,10 @@ from chronoglot.transforms.timeline.excerpts import KeepLeads
 
 @dataclass(eq=False)
 class BuildTimelines(Stage):
-    """Tagged `Document`s in, (request, `Timeline`) for each request and topic out."""
+    """Gives a timeline for each request and topic, by one of `METHODS`."""
+
+    takes, gives = (Document,), tuple[TimelineRequest, Timeline]
+    follows = "CleanArticles() | TagDates()"
 
     requests: Sequence[TimelineRequest]
     models: Models
@@ -31,19 +36,11 @@ class BuildTimelines(Stage):
             summarizer_for(self.method, name)
 
     def expand(self, documents: PCollection) -> PCollection:
-        return self.build(documents | FocusOnQuery(self.requests, self.models))
-
-    def build(self, documents: PCollection) -> PCollection:
         requests = list(dict.fromkeys(self.requests))
-        method = method_row(self.method).load()(requests, self.models, str(self.ranker))
+        documents |= FocusOnQuery(requests, self.models)
         if self.leads:
             documents |= KeepLeads(self.leads)
-        documents = method.prepare(documents)
-        return (documents, documents | method) | AssembleTimeline(requests)
-
-
-class BuildFocusedTimelines(BuildTimelines):
-    """For documents that `FocusOnQuery` has already given."""
-
-    def expand(self, documents: PCollection) -> PCollection:
-        return self.build(documents)
+        entries = documents | method_row(self.method).load()(
+            requests, self.models, str(self.ranker)
+        )
+        return (documents, entries) | AssembleTimeline(requests)

@@ -10,16 +10,20 @@ from chronoglot.schemas.models import TranslationPlan
 from chronoglot.schemas.settings import TimelineRequest
 from chronoglot.transforms.base import PCollection
 from chronoglot.transforms.ingest.tagging import TagDates
-from chronoglot.transforms.timeline.candidates import PoolEveryDay
-from chronoglot.transforms.timeline.summarizing import SummarizeEveryDay
+from chronoglot.transforms.timeline.candidates import PoolEveryDay, SelectCandidates
+from chronoglot.transforms.timeline.ranking import RankDates
+from chronoglot.transforms.timeline.summarizing import SummarizeDates, SummarizeEveryDay
 from chronoglot.transforms.timeline.translation import TranslateDocuments
+from chronoglot.transforms.timeline.write_entries import Translate
 
 
 class LateTranslate(Method):
-    """Rank the dates, summarize each across languages, and translate what was chosen.
+    """Rank the dates, summarize each across languages, and translate what was chosen."""
 
-    These are the three steps as `Method` has them.
-    """
+    def expand(self, documents: PCollection) -> PCollection:
+        days = documents | RankDates(self.requests, self.ranker)
+        pools = self.embedded((documents, days) | SelectCandidates())
+        return pools | SummarizeDates(self.models) | Translate(self.models)
 
 
 class LateSkip(Method):

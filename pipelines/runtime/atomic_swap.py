@@ -15,8 +15,8 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from chronoglot.pipelines.runtime.locations import Folder
 from chronoglot.schemas.errors import ChronoglotError, InputError
+from chronoglot.schemas.files import Folder
 
 JOURNAL_FORMAT = 1
 OLD, NEW = "old", "new"

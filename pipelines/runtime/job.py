@@ -14,12 +14,11 @@ from typing import Any
 import apache_beam as beam
 import msgspec
 
-from chronoglot.pipelines.runtime.locations import Folder
 from chronoglot.pipelines.runtime.publishing import Publication
 from chronoglot.pipelines.runtime.runners import Runner
 from chronoglot.pipelines.runtime.store import keep_latest
 from chronoglot.pipelines.runtime.store_index import merge_indexes
-from chronoglot.schemas.places import absolute
+from chronoglot.schemas.files import Folder, absolute
 from chronoglot.schemas.runs import RUN_FORMAT
 from chronoglot.schemas.site import Stamp
 from chronoglot.transforms.counters import live_counts

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from babel.lists import format_list
@@ -13,14 +13,14 @@ from chronoglot.model.embedding import DEFAULT_EMBEDDER, prepare_embedder, resol
 from chronoglot.model.runtime.chat import chat_with, resolve_chat
 from chronoglot.model.runtime.device import workers_device
 from chronoglot.model.runtime.model_files import model_folder
-from chronoglot.model.translation import plan_translation, prepare_translation, stray_languages
+from chronoglot.model.translation import plan_translation, prepare_translation
 from chronoglot.model.translation.languages import english_name
 from chronoglot.pipelines.runtime.job import Job
 from chronoglot.schemas.checkpoints import CheckpointRef
 from chronoglot.schemas.errors import ChronoglotError, InputError
+from chronoglot.schemas.files import absolute
 from chronoglot.schemas.languages import normalize_language
 from chronoglot.schemas.models import ModelRef, TranslationPlan
-from chronoglot.schemas.places import absolute
 from chronoglot.schemas.settings import GENERATIVE, LLM, Models
 
 _log = logging.getLogger("chronoglot")
@@ -50,10 +50,11 @@ def choose_models(
     check_tagger(tagger)
     targets = language_codes(targets)
     author, found = choose_author(summarizer, checkpoint, llm_url)
+    sources = language_codes(languages)
+    pairs = [(language, target) for language in sources for target in targets]
     if found:
-        check_targets(found, targets)
-        targets = list(dict.fromkeys([*targets, found.manifest.source_language]))
-    pairs = [(language, target) for language in language_codes(languages) for target in targets]
+        pairs += [(language, found.manifest.source_language) for language in sources]
+        pairs += [(found.manifest.target_language, target) for target in targets]
     models = Models(
         embedder=resolve_embedder(embedder) if embedder else None,
         translation=_with_checker(
@@ -69,25 +70,6 @@ def choose_models(
     for warning in _translation_warnings(models.translation):
         _log.warning("%s", warning)
     return models
-
-
-def settle_translation(
-    job: Job,
-    choice: str,
-    pairs: Iterable[tuple[str, str]],
-    articles: Mapping[str, int],
-    generates: bool = False,
-    llm_url: str | None = None,
-) -> TranslationPlan:
-    """The plan of a job that needs no other model. `articles` are the counts by language."""
-    with job.step("models", "Getting the models ready"):
-        plan = _with_checker(
-            plan_translation(choice, pairs, stray_languages(articles), llm_url), generates
-        )
-        for warning in _translation_warnings(plan):
-            _log.warning("%s", warning)
-        _announce_translation(job, plan)
-    return plan
 
 
 def _with_checker(plan: TranslationPlan, generates: bool) -> TranslationPlan:
@@ -161,18 +143,7 @@ def choose_author(
     return own if checkpoint else found.manifest.backbone, found
 
 
-def check_targets(checkpoint: CheckpointRef, targets: Iterable[str]) -> None:
-    written = checkpoint.manifest.target_language
-    if others := sorted(set(targets) - {written}):
-        name = (
-            f"{checkpoint.location}: this checkpoint"
-            if checkpoint.location
-            else "With no --checkpoint, cgs"
-        )
-        raise InputError(f"{name} writes {written}, not {others[0]}.")
-
-
-def announce_author(job: Job, models: Models) -> None:
+def _announce_author(job: Job, models: Models) -> None:
     job.report["models"] |= {"author": models.author, "checkpoint": models.checkpoint}
     if not (author := models.author):
         return
@@ -202,7 +173,7 @@ def announce(job: Job, models: Models) -> None:
         "device": models.device,
         "embedder": models.embedder,
     }
-    announce_author(job, models)
+    _announce_author(job, models)
     if models.embedder:
         _log.info("Embedding with %s on %s", models.embedder.name, models.device)
     _announce_translation(job, models.translation)

@@ -4,7 +4,6 @@ import contextlib
 import json
 import logging
 import posixpath
-import re
 import time
 import uuid
 from collections.abc import Iterator
@@ -13,19 +12,16 @@ from typing import Any
 import filelock
 
 from chronoglot.pipelines.runtime.atomic_swap import NEW, Replacement, is_inside
-from chronoglot.pipelines.runtime.locations import Folder
 from chronoglot.schemas.errors import ChronoglotError, InputError
+from chronoglot.schemas.files import UNFINISHED, Folder
 from chronoglot.schemas.runs import RUN_FILE, RUN_FORMAT
 from chronoglot.transforms.exports.escaping import json_bytes
-from chronoglot.transforms.files import UNFINISHED
 
 _log = logging.getLogger("chronoglot")
 
 _HIDDEN = ".chronoglot"
 _RUNS = f"{_HIDDEN}/runs"
 _CLAIM = "claim"
-# What a failed attempt at a bundle leaves behind.
-_LITTER = re.compile(rf"{re.escape(UNFINISHED)}$|/beam-temp-part-[0-9a-f]{{32}}/")
 # How long another run may take over its journal in a bucket, before it counts as dead.
 _GRACE_SECONDS = 10
 _GRACE_SECONDS_PER_FILE = 0.05
@@ -69,7 +65,7 @@ class Publication:
 
     def publish(self, report: dict[str, Any]) -> None:
         """Publish what is staged, and `report` as run.json with the list of the folder's files."""
-        new = [name for name in self.staged.files() if not _LITTER.search(name)]
+        new = [name for name in self.staged.files() if not name.endswith(UNFINISHED)]
         command, earlier = self._last_run()
         # Other topics, languages and commands keep their results; leftovers beside ours go.
         rewritten = {posixpath.dirname(name) for name in new} - {"", *self.added_to} | self.retired

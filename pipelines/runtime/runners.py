@@ -16,10 +16,12 @@ from apache_beam.metrics.metric import MetricsFilter
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners.runner import PipelineResult
 
-from chronoglot.model.runtime.emulator import use_storage_emulator
 from chronoglot.schemas.errors import ChronoglotError, InputError
-from chronoglot.transforms import files
-from chronoglot.transforms.beam_internals import python_runner, share_job_server
+from chronoglot.transforms.beam_internals import (
+    connect_to_emulator,
+    python_runner,
+    share_job_server,
+)
 from chronoglot.transforms.counters import NAMESPACE
 
 _log = logging.getLogger("chronoglot")
@@ -96,16 +98,13 @@ class Runner:
         """`parallel` says that the work repays the seconds that workers take to start."""
         given, flags = self._given(), self._passed_on()
         if self.is_local:
-            # Stages carry no hints that Beam could check, and inferring them delays the start.
+            # Inferring the type of every inner step delays the start, and stages check their own.
             flags.append("--no_pipeline_type_check")
         workers = min(_cores(), _MOST_LOCAL_WORKERS)
         if self.is_local and parallel and workers > 1 and "direct_num_workers" not in given:
             flags += [f"--direct_num_workers={workers}", "--direct_running_mode=multi_processing"]
         if not self.is_local and "job_name" in given:
             flags.append(f"--job_name={given['job_name']}-{re.sub('[^a-z0-9]+', '-', step)}")
-        if use_storage_emulator():
-            # A worker imports a plugin's module before its first bundle, which may be Beam's own.
-            flags.append(f"--beam_plugin={files.__name__}")
         # Everything that workers run is importable, and the launcher's main module is not theirs.
         return PipelineOptions(flags, save_main_session=False)
 
@@ -147,6 +146,8 @@ class Runner:
     @contextlib.contextmanager
     def _pipeline(self, step: str, parallel: bool = False) -> Iterator[beam.Pipeline]:
         options = self.options(step, parallel)
+        if self._is_dataflow:
+            connect_to_emulator()
         # DirectRunner would first download Prism, or try to and leave its folders behind.
         in_python = self.is_local and "prism_location" not in self._given()
         try:

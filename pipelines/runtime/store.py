@@ -10,16 +10,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from chronoglot.pipelines.runtime.locations import Folder
 from chronoglot.pipelines.runtime.store_index import index_runs, replace_runs
 from chronoglot.schemas.arrow import to_table
 from chronoglot.schemas.cache_rows import (
     CACHE,
     INDEX,
     KEY,
-    RETIRED,
     SHARD_NAME,
     STORE_FORMAT,
     STORE_MARKER,
@@ -28,15 +25,15 @@ from chronoglot.schemas.cache_rows import (
     shard_name,
 )
 from chronoglot.schemas.errors import ChronoglotError, InputError
-from chronoglot.schemas.places import absolute
+from chronoglot.schemas.files import UNFINISHED, Folder, absolute
+from chronoglot.schemas.parquet import parquet_bytes, table_in
 from chronoglot.transforms.cache.key_index import entries
-from chronoglot.transforms.files import UNFINISHED, parquet_bytes
 
 _log = logging.getLogger("chronoglot")
 
 # Only names of this shape are the store's own, and so may be deleted.
 _SHARD = re.compile(
-    rf"(?P<table>(?:{CACHE}/[a-z]+|{'|'.join(RETIRED)})/[0-9a-f]{{16}})/(?P<log>{USE_LOG}/)?(?P<name>{SHARD_NAME})"
+    rf"{CACHE}/(?P<table>[a-z]+/[0-9a-f]{{16}})/(?P<log>{USE_LOG}/)?(?P<name>{SHARD_NAME})"
     rf"(?P<unfinished>\.[0-9a-f]{{8}}{re.escape(UNFINISHED)})?"
 )
 # In memory. A lookup reads whole shards, so larger ones would slow it down.
@@ -94,10 +91,9 @@ def compact_store(path: str, keep_days: int | None = None) -> Compaction:
             _remove_if_abandoned(store, match[0])
         else:
             tables[match["table"]][bool(match["log"])].append(match["name"])
-    for name, (shards, logs) in tables.items():
-        table = name.removeprefix(f"{CACHE}/")
-        index = (store / INDEX / table, runs.get(table, [])) if table != name else None
-        _compact_table(store / name, shards, logs, index, oldest, summary)
+    for table, (shards, logs) in tables.items():
+        index = (store / INDEX / table, runs.get(table, []))
+        _compact_table(store / CACHE / table, shards, logs, index, oldest, summary)
     return summary
 
 
@@ -111,7 +107,7 @@ def _compact_table(
     folder: Folder,
     shards: list[str],
     logs: list[str],
-    index: tuple[Folder, list[str]] | None,
+    index: tuple[Folder, list[str]],
     oldest: int,
     summary: Compaction,
 ) -> None:
@@ -140,8 +136,7 @@ def _compact_table(
 
     for merged in _merged(rows_to_merge()):
         staying[_write_shard(folder, merged)] = merged[KEY].to_pylist()
-    if index:
-        replace_runs(*index, [entries(keys, name) for name, keys in staying.items()])
+    replace_runs(*index, [entries(keys, name) for name, keys in staying.items()])
     uses = [StoreUse(*use) for use in sorted(kept.items())]
     new_log = _write_shard(log_folder, to_table(uses, StoreUse)) if uses else ""
     folder.each(folder.remove, set(shards) - set(staying))
@@ -158,7 +153,7 @@ def _tables(folder: Folder, names: list[str]) -> Iterator[tuple[str, pa.Table]]:
         except FileNotFoundError:
             continue
         if shard_name(content) == name:
-            yield name, pq.ParquetFile(pa.BufferReader(content)).read()
+            yield name, table_in(content)
         else:
             _log.warning("Dropping the damaged shard %s", folder.path(name))
 
@@ -170,10 +165,10 @@ def _merged(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
         pending.append(table)
         size += table.nbytes
         if size >= _SHARD_BYTES:
-            yield pa.concat_tables(pending, promote_options="default")
+            yield pa.concat_tables(pending)
             pending, size = [], 0
     if pending:
-        yield pa.concat_tables(pending, promote_options="default")
+        yield pa.concat_tables(pending)
 
 
 def _write_shard(folder: Folder, table: pa.Table) -> str:

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import pyarrow as pa
 
-from chronoglot.pipelines.runtime.locations import Folder
 from chronoglot.schemas.cache_rows import INDEX, RUN_NAME, shard_name
 from chronoglot.schemas.errors import ChronoglotError
+from chronoglot.schemas.files import Folder
 from chronoglot.transforms.cache.key_index import KEYS_PER_GROUP, read_run, run_file
 
 _log = logging.getLogger("chronoglot")

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from chronoglot.model.runtime.revisions import imported_by
+
 ROOT = Path(__file__).parents[2]
 LAYERS = ["pipelines", "transforms", "model", "schemas"]
 BARRED = {
@@ -33,6 +35,24 @@ def test_imports_only_go_down(layer):
     found = [(path, name) for path in (ROOT / layer).rglob("*.py") for name in imports(path)]
     assert found
     assert [(path, name) for path, name in found if f"{name}.".startswith(barred)] == []
+
+
+def test_one_module_reaches_the_file_systems():
+    found = {
+        (module_of(path), name.partition(".")[0])
+        for layer in LAYERS
+        for path in (ROOT / layer).rglob("*.py")
+        for name in imports(path)
+        if name.startswith(("fsspec", "gcsfs", "apache_beam.io.")) and not name.endswith(".gcsio")
+    }
+    assert found == {("chronoglot.schemas.files", "fsspec")}
+
+
+@pytest.mark.parametrize("folder", ["readers", "exports"])
+def test_readers_and_exports_need_no_beam(folder):
+    modules = [module_of(path) for path in (ROOT / "transforms" / folder).glob("*.py")]
+    libraries = imported_by(*modules)
+    assert ("pyarrow" in libraries, "apache_beam" in libraries) == (True, False)
 
 
 def module_of(path):

@@ -13,19 +13,19 @@ DOC = (Path(__file__).parents[2] / "docs/python.md").read_text("utf-8")
 PUBLIC = {
     "pipelines": "BuildTimelines build_timelines choose_models",
     "transforms": """
-        AssembleTimeline BuildArticleGraphs CleanArticles EmbedSentences ExtractClues
-        FindStories RankDates
-        ReadArticles ReadRecords ScoreTimelines SelectCandidates SummarizeArticles SummarizeDates
-        TagDates Translate WriteRecords WriteTimeline""",
+        AssembleTimeline BuildArticleGraphs CleanArticles EmbedSentences ExtractClues FindEvents
+        FindStories FocusOnQuery RankDates ReadArticles ReadRecords ScoreTimelines
+        SelectCandidates SummarizeArticles SummarizeDates TagDates Translate WriteEntries
+        WriteRecords WriteTimeline""",
     "schemas": """
-        Article ArticleSummary ChronoglotError Coverage Document Entry Event InputError LeftOut
-        Mention Models ReadOptions Sentence Source Timeline TimelineRequest TimelineSentence
-        read_timeline""",
+        Article ArticleSummary ChronoglotError Coverage DayDraft DaySummary Document Entry Event
+        InputError LeftOut Mention Models ReadOptions Sentence Source Timeline TimelineRequest
+        TimelineSentence read_timeline""",
 }
 ARGUMENTS = """
     articles target output dates sentences more start end query language topic columns encoding
     date_order method summarizer ranker tagger translator embedder checkpoint device store
-    beam_options llm_url stories edits retire"""
+    beam_options llm_url stories edits retire keep_columns"""
 
 
 @pytest.mark.parametrize("layer", PUBLIC)

@@ -77,7 +77,9 @@ def test_a_field_that_a_file_lacks_takes_its_default():
 
 def test_other_records_and_newer_formats_are_refused():
     table = to_table([Sentence("A.")], Sentence)
-    with pytest.raises(InputError, match=r"a\.parquet: does not hold Chronoglot's Article records"):
+    with pytest.raises(
+        InputError, match=r"a\.parquet: holds Sentence records, not Article records"
+    ):
         from_table(table, Article, "a.parquet")
     newer = table.replace_schema_metadata(table.schema.metadata | {FORMAT_KEY: b"2"})
     with pytest.raises(InputError, match=r"a\.parquet: format 2 is newer .* upgrade"):

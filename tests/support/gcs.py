@@ -36,8 +36,7 @@ class Emulator(http.server.HTTPServer):
 def emulator():
     server = pytest.importorskip("gcp_storage_emulator.server")
     pytest.importorskip("gcsfs")
-    from chronoglot.model.runtime.emulator import use_storage_emulator
-    from chronoglot.pipelines.runtime.locations import Folder
+    from chronoglot.schemas.files import Folder
 
     class Handler(server.RequestHandler):
         def write_or_refuse(self):
@@ -60,7 +59,6 @@ def emulator():
         pytest.MonkeyPatch.context() as patch,
     ):
         patch.setenv("STORAGE_EMULATOR_HOST", f"http://127.0.0.1:{running.server_port}")
-        assert use_storage_emulator()
         running.root = Folder(BUCKET)
         threading.Thread(target=running.serve_forever, args=(0.02,), daemon=True).start()
         try:

@@ -1,6 +1,9 @@
 """What is patched in Beam is still there to patch."""
 
 import inspect
+import os
+import subprocess
+import sys
 import time
 
 import apache_beam as beam
@@ -27,7 +30,7 @@ def test_pipelines_of_one_job_share_a_job_server():
 
 def test_beams_client_gets_no_credentials_for_an_emulator(monkeypatch):
     monkeypatch.setattr(gcsio, "create_storage_client", gcsio.create_storage_client)
-    monkeypatch.setattr("chronoglot.transforms.beam_internals.use_storage_emulator", lambda: True)
+    monkeypatch.setenv("STORAGE_EMULATOR_HOST", "http://127.0.0.1:9")
     connect_to_emulator()
     parameters = inspect.signature(gcsio.create_storage_client).parameters
     assert parameters["use_credentials"].default is False
@@ -66,3 +69,28 @@ def test_input_that_is_slow_to_reach_a_local_worker_arrives_whole(monkeypatch):
     monkeypatch.setattr(_GrpcDataChannel, "output_stream", slow_stream)
     Runner(["--direct_num_workers=2", "--direct_running_mode=multi_threading"]).run("slow", build)
     assert slowed
+
+
+IMPORTING = """
+import copyreg
+from apache_beam.io.gcp import gcsio
+from apache_beam.runners.portability.fn_api_runner import worker_handlers
+
+def state():
+    ours = [kind for kind in copyreg.dispatch_table if "chronoglot" in kind.__module__]
+    return worker_handlers.DATA_BUFFER_TIME_LIMIT_MS, gcsio.create_storage_client, ours
+
+before = state()
+from chronoglot.transforms import *
+from chronoglot.pipelines import *
+assert state() == before and before[0]
+
+import apache_beam as beam
+beam.Pipeline("FnApiRunner") | beam.Create([]) | TagDates()
+assert state() == (0, *before[1:])
+"""
+
+
+def test_an_import_changes_nothing_and_a_users_pipeline_gets_the_fix_for_dropped_records():
+    environment = os.environ | {"STORAGE_EMULATOR_HOST": "http://127.0.0.1:9"}
+    subprocess.run([sys.executable, "-c", IMPORTING], env=environment, check=True)

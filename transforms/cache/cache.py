@@ -6,7 +6,6 @@ missing, doubled, damaged or from a killed run cannot change a result.
 
 import datetime as dt
 import functools
-import json
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -16,9 +15,8 @@ from typing import Any, TypeVar
 import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
-from apache_beam.io.filesystems import FileSystems
 
+from chronoglot.model.runtime.revisions import revision
 from chronoglot.schemas.arrow import from_table, record_schema, to_table
 from chronoglot.schemas.cache_rows import (
     CACHE,
@@ -31,14 +29,10 @@ from chronoglot.schemas.cache_rows import (
     shard_name,
     text_key,
 )
-from chronoglot.schemas.places import absolute
+from chronoglot.schemas.files import Folder, absolute
+from chronoglot.schemas.parquet import parquet_bytes, table_in
 from chronoglot.transforms.cache.key_index import KeyIndex
 from chronoglot.transforms.counters import count, timed
-from chronoglot.transforms.files import (
-    open_raw,
-    parquet_bytes,
-    write_bytes,
-)
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -58,9 +52,15 @@ class Cache:
     def of(
         cls, store: str | os.PathLike[str] | None, stage: str, kind: Any, *recipe: object
     ) -> "Cache":
-        """`recipe` is all else that results depend on: models, revisions and settings."""
-        table = f"{stage}/{text_key(json.dumps(recipe, default=repr))[:16]}"
-        return cls(stage, kind, absolute(store) if store else None, table)
+        """`recipe` is all else that results depend on: models, settings and code.
+
+        A function or class in it stands for its module, and for all that this imports.
+        """
+        if not store:
+            return cls(stage, kind, None, "")
+        code = revision(*(each.__module__ for each in recipe if callable(each)))
+        settings = repr([each for each in recipe if not callable(each)])
+        return cls(stage, kind, absolute(store), f"{stage}/{text_key(code + settings)[:16]}")
 
     def get(
         self,
@@ -86,7 +86,7 @@ class Cache:
         with timed("store"):
             values = dict(self._find(keys))
             days = [dt.date.today().toordinal()] * len(keys)
-            _append(f"{self._folder}/{USE_LOG}", pa.table([keys, days], record_schema(StoreUse)))
+            _append(self._folder / USE_LOG, pa.table([keys, days], record_schema(StoreUse)))
         count(self.stage, reused=sum(map(values.__contains__, keys)))
         return values
 
@@ -100,8 +100,8 @@ class Cache:
             self._added.update(dict.fromkeys(keys, shard))
 
     @property
-    def _folder(self) -> str:
-        return f"{self.store}/{CACHE}/{self.table}"
+    def _folder(self) -> Folder:
+        return Folder(f"{self.store}/{CACHE}/{self.table}")
 
     @functools.cached_property
     def _index(self) -> KeyIndex:
@@ -117,31 +117,26 @@ class Cache:
         for key in filter(self._added.__contains__, keys):
             wanted.setdefault(self._added[key], []).append(key)
         for name, some in wanted.items():
-            shard = f"{self._folder}/{name}"
-            if re.fullmatch(SHARD_NAME, name) and (table := _intact(shard)):
+            if re.fullmatch(SHARD_NAME, name) and (table := _intact(self._folder, name)):
                 rows = from_table(
-                    table.filter(pc.is_in(table[KEY], pa.array(some))), CacheRow, shard
+                    table.filter(pc.is_in(table[KEY], pa.array(some))), CacheRow, name
                 )
                 yield from ((row.key, decode(row.value)) for row in rows)
 
 
-def _append(folder: str, rows: pa.Table) -> str:
+def _append(folder: Folder, rows: pa.Table) -> str:
     content = parquet_bytes(rows)
-    write_bytes(f"{folder}/{(name := shard_name(content))}", content)
+    folder.write(name := shard_name(content), content)
     return name
 
 
-def _intact(shard: str) -> pa.Table | None:
+def _intact(folder: Folder, name: str) -> pa.Table | None:
     """None for a shard that is damaged, or that a compaction has just replaced."""
     try:
-        with open_raw(shard) as file:
-            content = file.read()
-    except Exception:
-        # Each file system has its own error for a file that is gone.
-        if FileSystems.exists(shard):
-            raise
+        content = folder.read(name)
+    except FileNotFoundError:
         return None
-    if shard_name(content) != os.path.basename(shard):
+    if shard_name(content) != name:
         count("store", damaged=1)
         return None
-    return pq.ParquetFile(pa.BufferReader(content)).read()
+    return table_in(content)

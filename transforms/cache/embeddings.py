@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from chronoglot.model.embedding.embedder import load_embedder
 from chronoglot.model.embedding.vectors import Embed
-from chronoglot.model.runtime.revisions import revisions
 from chronoglot.schemas.cache_rows import text_key
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.settings import Models
@@ -26,7 +25,5 @@ def load_embed(models: Models) -> Embed:
         vectors = shared_embedder(model, models.device).embed(texts)
         return [vector.astype("<f4").tobytes() for vector in vectors]
 
-    cache = Cache.of(
-        models.store, "embed", bytes, model, models.device, revisions("model.embedding")
-    )
+    cache = Cache.of(models.store, "embed", bytes, model, models.device, load_embedder)
     return lambda texts: cache.get(texts, embed, text_key)

@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from chronoglot.model.runtime.chat import chat_with
-from chronoglot.model.runtime.revisions import revisions
-from chronoglot.model.summarizers.abstractive import Author, LoadedModels, question_for
+from chronoglot.model.runtime.revisions import revision
+from chronoglot.model.summarizers.abstractive import question_for
+from chronoglot.model.summarizers.loaded_models import Author, LoadedModels
 from chronoglot.schemas.checkpoints import CheckpointRef
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.settings import Models
@@ -35,7 +36,8 @@ def load_author(models: Models) -> Author:
             return texts
         return list(_generator(models.checkpoint, models.device).write(briefs))
 
-    code = revisions("model.cgs", "model.clues", "model.entries")
+    # Importing the generator would load torch, even on a night that needs nothing written.
+    code = revision("chronoglot.model.cgs.generation") if models.checkpoint else question_for
     cache = replace(
         Cache.of(models.store, "generate", str, author, models.device, code), keeps_empty=False
     )

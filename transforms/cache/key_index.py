@@ -17,7 +17,8 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from chronoglot.schemas.cache_rows import RUN_NAME, shard_name
-from chronoglot.transforms.files import open_raw, parquet_files, write_bytes
+from chronoglot.schemas.files import Folder, open_file
+from chronoglot.schemas.parquet import parquet_files
 
 KEYS_PER_GROUP = 4096
 _GROUPS_IN_MEMORY = 1024
@@ -31,8 +32,7 @@ class KeyIndex:
     folder: str
 
     def add(self, keys: Sequence[str], shard: str) -> None:
-        name, content = run_file(entries(keys, shard))
-        write_bytes(f"{self.folder}/{name}", content)
+        Folder(self.folder).write(*run_file(entries(keys, shard)))
 
     def shards_of(self, keys: Sequence[str]) -> dict[str, list[str]]:
         """The keys that each shard may hold, of the shards that were there at the first call."""
@@ -89,7 +89,7 @@ def _matches(group: Group | None, wanted: NDArray[np.uint64]) -> Iterator[tuple[
 def _ranges(run: str) -> NDArray[np.uint64]:
     """The least and the greatest key of each row group."""
     try:
-        with open_raw(run) as file:
+        with open_file(run) as file:
             facts = pq.ParquetFile(file).metadata
         groups = [facts.row_group(n).column(0).statistics for n in range(facts.num_row_groups)]
         return np.array([(each.min, each.max) for each in groups], np.uint64)
@@ -101,7 +101,7 @@ def _ranges(run: str) -> NDArray[np.uint64]:
 @functools.lru_cache(maxsize=_GROUPS_IN_MEMORY)
 def _read_group(run: str, number: int) -> Group | None:
     try:
-        with open_raw(run) as file:
+        with open_file(run) as file:
             groups = pq.ParquetFile(
                 file, read_dictionary=["shard"], page_checksum_verification=True
             )

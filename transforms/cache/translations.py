@@ -5,17 +5,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from chronoglot.model.embedding.embedder import load_embedder
 from chronoglot.model.faithfulness import Claim, Verdict, check
 from chronoglot.model.runtime.chat import chat_with
-from chronoglot.model.runtime.revisions import revisions
 from chronoglot.model.translation.checked_translator import CheckedTranslator
 from chronoglot.model.translation.translator import load_translator
 from chronoglot.schemas.models import ModelRef, Route, TranslationPlan
 from chronoglot.transforms.cache.cache import Cache
 from chronoglot.transforms.cache.embeddings import shared_embedder
 from chronoglot.transforms.counters import count
-
-_CODE = ("translation", "faithfulness", "embedding", "dates", "text", "languages")
 
 # A night that finds all that it needs in the store loads no model.
 _translator = functools.lru_cache(maxsize=1)(load_translator)
@@ -35,11 +33,10 @@ def cached_translator(
         count("check", sentences=len(claims), failed=sum(bool(each.warning) for each in results))
         return results
 
-    recipe = (device, revisions(*(f"model.{name}" for name in _CODE)))
-    drafts = Cache.of(store, "translate", list[str], *recipe)
+    drafts = Cache.of(store, "translate", list[str], device, load_translator)
     # A server that gave nothing tonight may answer tomorrow.
     drafts = replace(drafts, keeps_empty=not plan.chats)
-    verdicts = Cache.of(store, "check", Verdict, plan.checker, *recipe)
+    verdicts = Cache.of(store, "check", Verdict, plan.checker, device, check, load_embedder)
     return CheckedTranslator(
         plan, lambda segments: drafts.get(segments, translate), lambda c: verdicts.get(c, judge)
     )

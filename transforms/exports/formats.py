@@ -83,8 +83,10 @@ def _markdown_item(sentence: TimelineSentence, missed: bool, wording: Wording) -
 def to_csv(timeline: Timeline) -> bytes:
     """A row for each sentence, and one for a day with none. The byte-order mark is for Excel."""
     file = io.StringIO()
-    writer = csv.DictWriter(file, _CSV_COLUMNS, quoting=csv.QUOTE_ALL)
-    writer.writeheader()
+    lines = (sentence for entry in timeline.entries for sentence in entry.sentences)
+    columns = [*_CSV_COLUMNS, *sorted({name for each in lines for name in _own_cells(each)})]
+    writer = csv.DictWriter(file, columns, quoting=csv.QUOTE_ALL)
+    writer.writerow({column: inert_cell(column) for column in columns})
     for entry in timeline.entries:
         day = {
             "date": entry.date,
@@ -104,11 +106,19 @@ def to_csv(timeline: Timeline) -> bytes:
 
 def _csv_cells(sentence: TimelineSentence, entry: Entry, timeline: Timeline) -> dict[str, object]:
     cells = {name: getattr(sentence, name) for name in _CSV_COLUMNS if hasattr(sentence, name)}
-    return cells | {
-        "url": web_link(sentence.url),
-        "event": sentence.event and sentence.event.id,
-        "unreported": facts.is_missed(sentence, entry, timeline),
-    }
+    return (
+        cells
+        | _own_cells(sentence)
+        | {
+            "url": web_link(sentence.url),
+            "event": sentence.event and sentence.event.id,
+            "unreported": facts.is_missed(sentence, entry, timeline),
+        }
+    )
+
+
+def _own_cells(sentence: TimelineSentence) -> dict[str, object]:
+    return {f"extra.{name}": text for name, text in sentence.extra.items()}
 
 
 def to_timelinejs(timeline: Timeline) -> bytes:

@@ -6,18 +6,18 @@ import pyarrow.compute as pc
 
 from chronoglot.schemas.arrow import record_schema
 from chronoglot.schemas.articles import AnnotatedSentence
-from chronoglot.transforms.files import read_table
+from chronoglot.schemas.parquet import read_table
 
 
 def sentence_rows(path: str) -> pa.Table:
     documents = read_table(path)
     listed = documents["sentences"].combine_chunks()
     sentences, owners = listed.flatten(), pc.list_parent_indices(listed)
-    own = documents.select(["id", "language", "published", "topic"]).take(owners)
+    own = documents.select(["id", "language", "published", "topic", "extra"]).take(owners)
     columns = {
         "article_id": own["id"],
         "index": np.arange(len(owners)) - listed.offsets.to_numpy()[owners.to_numpy()],
-        **{name: own[name] for name in ("language", "published", "topic")},
+        **{name: own[name] for name in ("language", "published", "topic", "extra")},
         **{name: sentences.field(name) for name in ("text", "flaw")},
         "dates": _distinct_days(sentences.field("mentions")),
     }

@@ -2,66 +2,61 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import apache_beam as beam
+import msgspec
 from apache_beam.transforms import combiners
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from chronoglot.schemas.arrow import to_table
 from chronoglot.schemas.articles import Document, LeftOut
-from chronoglot.schemas.runs import Shard, Tally, left_out_lines
+from chronoglot.schemas.files import Folder
+from chronoglot.schemas.runs import Tally, left_out_lines
 from chronoglot.transforms.base import PCollection, Stage
-from chronoglot.transforms.counters import flat_map_batches
-from chronoglot.transforms.files import parquet_bytes, write_bytes, write_table
+from chronoglot.transforms.batches import Batch, flat_map_batches
+from chronoglot.transforms.records import WriteRecords
 
-CORPUS_INDEX = "index.parquet"
+TALLIES_FILE = "tallies.json"
 _LEFT_OUT_PER_FILE = 20_000
 
 
 class ListLeftOut(ErrorHandler):
-    """Writes `LeftOut`s where they arise, so that only the `Shard`s of their `lists` travel."""
+    """Writes `LeftOut`s to `folder` where they arise, so that only their `tallies` travel."""
 
-    def __init__(self, folder: str) -> None:
-        self._folder = folder
-        self.lists: list[PCollection] = []
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+        self.tallies: list[PCollection] = []
 
     def add_error_pcollection(self, pcoll: PCollection) -> None:
         batches = pcoll | beam.BatchElements(_LEFT_OUT_PER_FILE, _LEFT_OUT_PER_FILE)
-        self.lists.append(batches | beam.Map(_write_list, self._folder))
+        self.tallies.append(batches | beam.FlatMap(_write_list, self.folder))
 
 
 @dataclass(eq=False)
 class WriteCorpus(Stage):
-    """Takes `Document`s and the lists of a `ListLeftOut`. Writes shards, and an index of all."""
+    """`WriteRecords` of `Document`s, and the tallies of what was used and what was `left_out`."""
 
-    folder: str
+    left_out: ListLeftOut
 
-    def expand(self, inputs: tuple[PCollection, ...]) -> PCollection:
-        documents, *unused = inputs
-        shards = documents | flat_map_batches("write", _write_shard, self.folder)
+    def expand(self, documents: PCollection) -> PCollection:
+        folder = self.left_out.folder
+        _ = documents | WriteRecords(folder.url, Document)
         return (
-            (shards, *unused)
+            (documents | flat_map_batches("write", _tally), *self.left_out.tallies)
             | beam.Flatten()
             | combiners.ToList()
-            | beam.Map(_write_index, f"{self.folder}/{CORPUS_INDEX}")
+            | beam.Map(lambda tallies: folder.write(TALLIES_FILE, msgspec.json.encode(tallies)))
         )
 
 
-def _write_shard(documents: list[Document], folder: str) -> Iterator[Shard]:
-    # A retried bundle leaves a second file, which nothing lists.
-    path = f"{folder}/{uuid.uuid4().hex}.parquet"
-    write_bytes(path, parquet_bytes(to_table(documents, Document), scratch=True))
+def _tally(documents: Batch) -> Iterator[Tally]:
     used = Counter((each.topic, each.language) for each in documents)
-    yield Shard(path, tuple(Tally("used", *key, number) for key, number in used.items()))
+    return (Tally("used", *key, number) for key, number in used.items())
 
 
-def _write_index(shards: Iterable[Shard], path: str) -> None:
-    write_table(path, to_table(shards, Shard))
-
-
-def _write_list(records: list[LeftOut], folder: str) -> Shard:
-    write_bytes(path := f"{folder}/{uuid.uuid4().hex}.jsonl", left_out_lines(records))
+def _write_list(records: list[LeftOut], folder: Folder) -> Iterator[Tally]:
+    # A retried bundle leaves a second file, which nothing lists.
+    folder.write(name := f"{uuid.uuid4().hex}.jsonl", left_out_lines(records))
     kinds = Counter(each.kind for each in records)
-    return Shard(path, tuple(Tally(kind, "", "", number) for kind, number in kinds.items()))
+    return (Tally(kind, "", "", number, folder.path(name)) for kind, number in kinds.items())

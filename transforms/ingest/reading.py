@@ -4,20 +4,20 @@ import functools
 import logging
 import os
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import apache_beam as beam
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from chronoglot.model.runtime.revisions import revisions
+from chronoglot.model.text.duplicates import Header
 from chronoglot.schemas.articles import Article, LeftOut
 from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.transforms.base import PCollection, Stage, split_off
+from chronoglot.transforms.batches import Unbatch
 from chronoglot.transforms.cache.cache import Cache
 from chronoglot.transforms.counters import count, flat_map
-from chronoglot.transforms.files import open_raw
-from chronoglot.transforms.ingest.batches import Listing, read_batches
+from chronoglot.transforms.ingest.article_batches import Listing, read_batches
 from chronoglot.transforms.readers.identity import part_identity
 from chronoglot.transforms.readers.pieces import Piece
 from chronoglot.transforms.readers.planning import plan_reading
@@ -26,10 +26,8 @@ from chronoglot.transforms.readers.reading import read_piece
 _log = logging.getLogger("chronoglot")
 
 _RECORDS_PER_PIECE, _SAMPLED_PARTS = 500, 12
-_PARSERS = (
-    *("babel", "dateparser", "feedparser", "lxml", "openpyxl", "pyarrow", "python-docx"),
-    *("striprtf", "trafilatura", "warcio"),
-)
+
+Paths = Sequence[str | os.PathLike[str]] | str | os.PathLike[str]
 
 
 @dataclass(eq=False)
@@ -37,56 +35,55 @@ class ReadArticles(Stage):
     """Gives an `Article` for each record of the files, folders or globs in `paths`.
 
     A bad record goes to the `left_out` handler as a `LeftOut`. With no handler, it is logged.
+    A file that the `store` has seen is parsed again only if a later step needs its texts.
     """
 
-    paths: Sequence[str | os.PathLike[str]] | str | os.PathLike[str]
+    gives = Article
+
+    paths: Paths
     options: ReadOptions = field(default_factory=ReadOptions)
     left_out: ErrorHandler | None = None
+    store: str | os.PathLike[str] | None = None
+    topics: Mapping[str, Paths] = field(default_factory=dict)
+    """Further inputs, whose articles all belong to the topic that they are listed under."""
 
     @functools.cached_property
-    def pieces(self) -> list[Piece]:
-        """What each worker reads in one go."""
-        return plan_reading(self.paths, self.options)
+    def pieces(self) -> list[tuple[Piece, ReadOptions]]:
+        """What each worker reads in one go, and how."""
+        inputs = [(paths, replace(self.options, topic=t)) for t, paths in self.topics.items()]
+        if self.paths or not inputs:
+            inputs.append((self.paths, self.options))
+        return [(piece, how) for paths, how in inputs for piece in plan_reading(paths, how)]
 
     def expand(self, begin: PCollection) -> PCollection:
-        read = flat_map("read", read_piece, self.options, open_raw)
-        records = begin | beam.Create(self.pieces) | read
-        return records | SetAside(self.left_out)
+        return (
+            begin
+            | beam.Create(self.pieces)
+            | flat_map("read", read_batches, self._listings)
+            | SetAside(self.left_out)
+            | Unbatch()
+        )
 
+    def share_unread(self) -> float:
+        """About how much of the input the store has not seen, judged by a sample of its parts."""
+        parts = [(part, how) for piece, how in self.pieces for part in piece.parts if part.size]
+        if not (self.store and parts):
+            return 1.0
+        sample = random.Random(0).choices(parts, [part.size for part, _ in parts], k=_SAMPLED_PARTS)
+        keys = {part: part_identity(part, how) for part, how in dict(sample).items()}
+        known = self._listings.find(list(filter(None, keys.values())))
+        return sum(keys[part] not in known for part, _ in sample) / _SAMPLED_PARTS
 
-@dataclass(eq=False)
-class ReadBatches(Stage):
-    """As `articles`, but in `Batch`es. What the store has listed is not parsed again."""
-
-    articles: ReadArticles
-    left_out: ErrorHandler | None = None
-    store: str | os.PathLike[str] | None = None
-
-    def expand(self, begin: PCollection) -> PCollection:
-        read = flat_map("read", read_batches, self.articles.options, _listings(self.store))
-        return begin | beam.Create(self.articles.pieces) | read | SetAside(self.left_out)
-
-
-def unread_bytes(articles: ReadArticles, store: str | None) -> int:
-    """About how much of the input the store has not listed, judged by a sample of its parts."""
-    parts = [part for piece in articles.pieces for part in piece.parts]
-    total = sum(part.size for part in parts)
-    if not (store and total):
-        return total
-    sample = random.Random(0).choices(parts, [part.size for part in parts], k=_SAMPLED_PARTS)
-    keys = {part: part_identity(part, articles.options, open_raw) for part in set(sample)}
-    known = _listings(store).find(list(filter(None, keys.values())))
-    return total * sum(keys[part] not in known for part in sample) // _SAMPLED_PARTS
-
-
-def _listings(store: str | os.PathLike[str] | None) -> Cache:
-    code = revisions("transforms.readers", "model", "schemas", *_PARSERS)
-    return Cache.of(store, "read", Listing, code)
+    @property
+    def _listings(self) -> Cache:
+        return Cache.of(self.store, "read", Listing, read_piece, part_identity, Header)
 
 
 @dataclass(eq=False)
 class CreateArticles(Stage):
     """As `ReadArticles`, for records that the launcher holds."""
+
+    gives = Article
 
     records: Sequence[Article | LeftOut] = field(repr=False)
     left_out: ErrorHandler | None = None
@@ -104,7 +101,7 @@ class SetAside(Stage):
     handler: ErrorHandler | None
 
     def expand(self, records: PCollection) -> PCollection:
-        kept, left_out = split_off(records, LeftOut)
+        kept, left_out = split_off(records, lambda each: type(each) is LeftOut)
         counted = left_out | beam.Map(_count_left_out, self.handler is None)
         if self.handler is not None:
             self.handler.add_error_pcollection(counted)

@@ -10,7 +10,8 @@ import numpy as np
 from chronoglot.model.events.excerpts import recurring, sightings
 from chronoglot.schemas.articles import Document
 from chronoglot.transforms.base import PCollection, Stage
-from chronoglot.transforms.counters import flat_map, flat_map_batches
+from chronoglot.transforms.batches import flat_map_batches
+from chronoglot.transforms.counters import flat_map
 
 _BUCKETS, _MOST_IN_A_BUCKET = 256, 2000
 

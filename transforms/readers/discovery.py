@@ -7,11 +7,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from chronoglot.schemas.cache_rows import STORE_MARKER
 from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.places import absolute, locate
+from chronoglot.schemas.files import Folder, Item, absolute
 from chronoglot.transforms.readers.formats import FORMAT_BY_ENDING
 
 _KINDS = f"{', '.join(FORMAT_BY_ENDING)}, and text formats also as .gz"
@@ -54,39 +53,21 @@ def find_files(paths: Iterable[str | os.PathLike[str]]) -> list[Found]:
 
 def names_in(folder: str) -> list[str]:
     """What lies in a folder; nothing if it may not be listed."""
-    system, name = _locate(folder)
     try:
-        return [posixpath.basename(path.rstrip("/")) for path in system.ls(name, detail=False)]
-    except OSError:
+        return [posixpath.basename(each.path) for each in Folder(absolute(folder)).items()]
+    except InputError:
         return []
 
 
-def _locate(path: str) -> tuple[Any, str]:
-    import fsspec
-
-    if "://" not in path:
-        return fsspec.filesystem("file"), absolute(path)
-    try:
-        system, name = locate(path)
-    except (ImportError, ValueError) as error:
-        raise InputError(f"{path}: this kind of address cannot be read. {error}") from error
-    return system, name
-
-
 def _expand(path: str) -> list[Found]:
-    system, name = _locate(path)
-    scheme = path.partition("://")[0] + "://" if "://" in path else ""
-    walker = _Walker(system, "" if scheme == "file://" else scheme)
-    try:
-        if path and system.exists(name):
-            files = list(walker.given(name))
-        elif glob.has_magic(name) and (matches := system.glob(name)):
-            files = [file for match in matches for file in walker.matched(match)]
-        else:
-            cause = "nothing matches" if glob.has_magic(path) else "no such file or folder"
-            raise InputError(f"{path}: {cause}.")
-    except OSError as error:
-        raise InputError(f"{error.filename or path}: {error.strerror or error}.") from error
+    place = Folder(absolute(path))
+    if path and (given := place.find()):
+        files = list(_given(given))
+    elif glob.has_magic(path) and (matches := place.matches()):
+        files = [file for match in matches for file in _matched(match)]
+    else:
+        cause = "nothing matches" if glob.has_magic(path) else "no such file or folder"
+        raise InputError(f"{path}: {cause}.")
     if not any(file.format for file in files):
         others = f", only {unknown_endings([file.path for file in files])}" * bool(files)
         raise InputError(f"{path}: no article files are there{others}. Chronoglot reads {_KINDS}.")
@@ -116,46 +97,38 @@ def _serves_a_page(folder: str, beside: set[str]) -> bool:
     return page != folder and not beside.isdisjoint((f"{page}.html", f"{page}.htm"))
 
 
-@dataclass(frozen=True)
-class _Walker:
-    system: Any
-    scheme: str
+def _given(item: Item) -> Iterator[Found]:
+    if item.is_folder:
+        yield from _walk(item.path, item.path, ())
+    elif form := _format_of(item.path):
+        yield Found(item.path, form, item.size, posixpath.dirname(item.path), named=True)
+    else:
+        raise InputError(f"{item.path}: unknown file type. Chronoglot reads {_KINDS}.")
 
-    def given(self, path: str) -> Iterator[Found]:
-        if self.system.isdir(path):
-            yield from self._walk(path, path, ())
-        elif form := _format_of(path):
-            root = self.scheme + posixpath.dirname(path)
-            yield Found(self.scheme + path, form, self.system.size(path), root, named=True)
-        else:
-            raise InputError(f"{self.scheme}{path}: unknown file type. Chronoglot reads {_KINDS}.")
 
-    def matched(self, path: str) -> Iterator[Found]:
-        name = posixpath.basename(path)
-        if self.system.isdir(path):
-            if not _NOT_ARTICLE_FOLDERS.match(name):
-                yield from self.given(path)
+def _matched(item: Item) -> Iterator[Found]:
+    root, name = posixpath.split(item.path)
+    if item.is_folder:
+        if not _NOT_ARTICLE_FOLDERS.match(name):
+            yield from _given(item)
+    elif not _NOT_ARTICLES.match(name):
+        yield Found(item.path, _format_of(name), item.size, root, named=True)
+
+
+def _walk(folder: str, root: str, above: tuple[str, ...]) -> Iterator[Found]:
+    real = folder if "://" in folder else os.path.realpath(folder)
+    if real in above:  # A link back up the tree.
+        return
+    listed = (each for each in Folder(folder).items() if each.path != folder)
+    items = {posixpath.basename(each.path): each for each in listed}
+    names = set(items)
+    if {"timeline.json", "timelinejs.json"} <= names or STORE_MARKER in names:
+        return
+    for name, item in items.items():
+        if "run.json" in names and _OUTPUT_NAMES.fullmatch(name):
+            continue
+        if item.is_folder:
+            if not _NOT_ARTICLE_FOLDERS.match(name) and not _serves_a_page(name, names):
+                yield from _walk(item.path, root, (*above, real))
         elif not _NOT_ARTICLES.match(name):
-            root = self.scheme + posixpath.dirname(path)
-            yield Found(self.scheme + path, _format_of(path), self.system.size(path), root, True)
-
-    def _walk(self, folder: str, root: str, above: tuple[str, ...]) -> Iterator[Found]:
-        real = folder if self.scheme else os.path.realpath(folder)
-        if real in above:  # A link back up the tree.
-            return
-        listed = self.system.ls(folder, detail=True)
-        entries = {entry["name"].rstrip("/"): entry for entry in listed}
-        names = set(map(posixpath.basename, entries))
-        if {"timeline.json", "timelinejs.json"} <= names or STORE_MARKER in names:
-            return
-        outputs = set(filter(_OUTPUT_NAMES.fullmatch, names if "run.json" in names else ()))
-        for path, entry in entries.items():
-            name = posixpath.basename(path)
-            if path == folder.rstrip("/") or name in outputs:
-                continue
-            if entry["type"] == "directory" or (entry.get("islink") and os.path.isdir(path)):
-                if not _NOT_ARTICLE_FOLDERS.match(name) and not _serves_a_page(name, names):
-                    yield from self._walk(path, root, (*above, real))
-            elif not _NOT_ARTICLES.match(name):
-                form = _format_of(name)
-                yield Found(self.scheme + path, form, entry["size"], self.scheme + root, False)
+            yield Found(item.path, _format_of(name), item.size, root, named=False)

@@ -31,13 +31,15 @@ class NotAnArticleError(BadRecordError):
 class MissingFieldError(BadRecordError):
     """The record has no column for a field that is needed."""
 
-    def __init__(self, field: str, found: Iterable[object], wanted: str = "") -> None:
+    def __init__(
+        self, field: str, found: Iterable[object], wanted: str = "", flag: str = ""
+    ) -> None:
         names = [quoted(name) for name in found]
         listed = ", ".join(names[:40]) + (", ..." if len(names) > 40 else "")
         missing = f"column {quoted(wanted)}" if wanted else f"{field} column"
         super().__init__(
             f"no {missing}; the columns found are {listed or 'none'}. "
-            f"Name the right one with --columns {field}=NAME"
+            f"Name the right one with {flag or f'--columns {field}=NAME'}"
         )
 
 

@@ -68,8 +68,11 @@ def is_absent(value: object) -> bool:
 class Fields:
     """Finds the fields of an article among the columns of a record."""
 
-    def __init__(self, columns: Mapping[str, str]) -> None:
-        self.mapped = dict(columns)
+    def __init__(self, columns: Mapping[str, str], kept: Iterable[str] = ()) -> None:
+        self.kept = {f"extra {name}": name for name in kept}
+        """The user's own columns, each under a field that no source has."""
+        self.mapped = {**columns, **self.kept}
+        self._taken = set(map(plain_name, columns.values()))
         self._find = functools.lru_cache(maxsize=256)(self._columns_by_field)
 
     def among(self, columns: Iterable[Any]) -> Mapping[str, list[Any]]:
@@ -103,12 +106,12 @@ class Fields:
         by_name: dict[str, list[Any]] = {}
         for column in columns:
             by_name.setdefault(plain_name(str(column)), []).append(column)
-        taken = set(map(plain_name, self.mapped.values()))
         found = {}
-        for field, usual in _PLAIN_NAMES.items():
+        for field in (*_PLAIN_NAMES, *self.kept):
             # Inputs may be mixed, so a file without the user's column keeps the usual names.
             mapped = self.mapped_name(field, by_name)
-            names = [mapped] if mapped else [name for name in usual if name not in taken]
+            usual = [name for name in _PLAIN_NAMES.get(field, ()) if name not in self._taken]
+            names = [mapped] if mapped else usual
             if matches := [column for name in names for column in by_name.get(name, ())]:
                 found[field] = matches
         return found

@@ -4,17 +4,17 @@ import hashlib
 from collections.abc import Iterator
 from typing import BinaryIO
 
+from chronoglot.schemas.files import open_file
 from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.transforms.readers.faults import MAX_RECORD_SIZE, MIB
 from chronoglot.transforms.readers.parquet_rows import stored_groups
 from chronoglot.transforms.readers.pieces import Part
-from chronoglot.transforms.readers.streams import Opener
 
 _LARGEST_PART = 100 * MIB
 _BYTES_PER_CHARACTER = 4
 
 
-def part_identity(part: Part, options: ReadOptions, open_file: Opener) -> str:
+def part_identity(part: Part, options: ReadOptions) -> str:
     """A hash of its place, its bytes and how it is read. Empty if it is too large or unreadable."""
     if part.fault or not part.format or part.size > _LARGEST_PART:
         return ""

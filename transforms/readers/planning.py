@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from chronoglot.schemas.articles import Article, LeftOut
 from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.files import open_file
 from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.transforms.readers.days import needs_order
 from chronoglot.transforms.readers.discovery import find_files
@@ -26,7 +27,7 @@ from chronoglot.transforms.readers.parquet_rows import row_group_sizes
 from chronoglot.transforms.readers.pieces import WHOLE_FILE, Part, Piece, group_parts
 from chronoglot.transforms.readers.reading import dates_of, file_order, part_rows, read_piece
 from chronoglot.transforms.readers.records import ArticleMaker
-from chronoglot.transforms.readers.streams import Content, open_with_fsspec
+from chronoglot.transforms.readers.streams import Content
 
 Paths = Iterable[str | os.PathLike[str]] | str | os.PathLike[str]
 
@@ -55,11 +56,8 @@ def plan_reading(
             columns |= {name: None for _, row in top if isinstance(row, dict) for name in row}
             part = _checked(part, top, options, needed=file.named or len(files) == 1)
         parts += _split(part, options, piece_size)
-    for field, column in options.columns.items():
-        if columns and not Fields(options.columns).mapped_name(
-            field, set(map(plain_name, columns))
-        ):
-            raise InputError(f"The input has {MissingFieldError(field, columns, column)}.")
+    if columns:
+        _check_columns(options, list(columns))
     parts += [Part(path=file.path, format="", size=0) for file in unknown]
     return list(group_parts(parts, piece_size))
 
@@ -71,8 +69,16 @@ def read_articles(paths: Paths, options: ReadOptions | None = None) -> Iterator[
     return (record for piece in pieces for record in read_piece(piece, options))
 
 
+def _check_columns(options: ReadOptions, found: list[str]) -> None:
+    fields, names = Fields(options.columns, options.keep_columns), set(map(plain_name, found))
+    for field, column in fields.mapped.items():
+        if not fields.mapped_name(field, names):
+            flag = "--keep-columns" if field in fields.kept else ""
+            raise InputError(f"The input has {MissingFieldError(field, found, column, flag)}.")
+
+
 def _first_rows(part: Part, options: ReadOptions) -> list[tuple[str, object]]:
-    rows = part_rows(part, options.encoding, Fields(options.columns), open_with_fsspec)
+    rows = part_rows(part, options.encoding, Fields(options.columns))
     with contextlib.closing(rows):
         return list(itertools.islice(rows, _PROBED_RECORDS))
 
@@ -102,7 +108,7 @@ def _checked(part: Part, top: list[tuple[str, object]], options: ReadOptions, ne
         if len(top) < _PROBED_RECORDS or part.format != "json":
             return replace(part, fault=str(missing[0]))
     if any(needs_order(date) for _, date in dates_of(top, fields)):
-        return replace(part, date_order=file_order(part, options, open_with_fsspec))
+        return replace(part, date_order=file_order(part, options))
     return part
 
 
@@ -110,7 +116,7 @@ def _split(part: Part, options: ReadOptions, piece_size: int) -> list[Part]:
     if part.size < 2 * piece_size or part.fault or part.format not in ("json", "parquet"):
         return [part]
     try:
-        with open_with_fsspec(part.path) as raw:
+        with open_file(part.path) as raw:
             if part.format == "parquet":
                 return list(_row_group_parts(part, row_group_sizes(raw), piece_size))
             plain = raw.read(2) != b"\x1f\x8b" and _splits_at_line_feeds(options.encoding)

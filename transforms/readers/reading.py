@@ -4,12 +4,13 @@ import functools
 import gzip
 import zipfile
 import zlib
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, BinaryIO
 
 from chronoglot.schemas.articles import Article, LeftOut, Omission
 from chronoglot.schemas.errors import ChronoglotError
+from chronoglot.schemas.files import open_file
 from chronoglot.schemas.read_options import DateOrder, ReadOptions
 from chronoglot.transforms.readers.days import settle_order
 from chronoglot.transforms.readers.faults import (
@@ -25,16 +26,16 @@ from chronoglot.transforms.readers.pieces import WHOLE_FILE, Part, Piece, Rows
 from chronoglot.transforms.readers.records import ArticleMaker
 from chronoglot.transforms.readers.streams import (
     Content,
-    Opener,
-    open_with_fsspec,
 )
+
+Opener = Callable[[str], BinaryIO]
 
 
 def read_piece(
-    piece: Piece, options: ReadOptions, open_file: Opener = open_with_fsspec
+    piece: Piece, options: ReadOptions, opener: Opener = open_file
 ) -> Iterator[Article | LeftOut]:
     """Each record of the piece, as an article or with the reason why it is not one."""
-    fields, plain_fields = Fields(options.columns), Fields({})
+    fields, plain_fields = (Fields(each, options.keep_columns) for each in (options.columns, {}))
     for part in piece.parts:
         if part.fault:
             yield LeftOut(storable(part.path), WHOLE_FILE, part.fault)
@@ -43,8 +44,8 @@ def read_piece(
             yield LeftOut(storable(part.path), WHOLE_FILE, "its ending is unknown", "filtered")
             continue
         own = fields if FORMATS[part.format].has_columns else plain_fields
-        order = functools.cache(functools.partial(file_order, part, options, open_file))
-        rows = part_rows(part, options.encoding, own, open_file)
+        order = functools.cache(functools.partial(file_order, part, options, opener))
+        rows = part_rows(part, options.encoding, own, opener)
         yield from _articles(rows, ArticleMaker(part, options, own, order))
 
 
@@ -53,7 +54,8 @@ def read_records(
 ) -> Iterator[Article | LeftOut]:
     """Articles from dictionaries, with the field names and values that files may have."""
     options = options or ReadOptions()
-    part, fields = Part(path="<records>", format="json", size=0), Fields(options.columns)
+    part = Part(path="<records>", format="json", size=0)
+    fields = Fields(options.columns, options.keep_columns)
     rows = [(f"record {number}", record) for number, record in enumerate(records, 1)]
     order = functools.cache(
         lambda: options.date_order or settle_order(part.path, dates_of(rows, fields))
@@ -62,12 +64,12 @@ def read_records(
 
 
 def part_rows(
-    part: Part, encoding: str, fields: Fields, open_file: Opener
+    part: Part, encoding: str, fields: Fields, opener: Opener = open_file
 ) -> Generator[tuple[str, object], None, None]:
     """The part's records. Where the file gives out, the last of them is an error that says so."""
     position = ""
     try:
-        with open_file(part.path) as raw:
+        with opener(part.path) as raw:
             file = Content(raw)
             rows = FORMATS[part.format].rows(file, part, encoding, fields)
             for position, record in _before_damage(rows, file):
@@ -105,12 +107,12 @@ def _before_damage(rows: Rows, file: Content) -> Rows:
         raise file.damage
 
 
-def file_order(part: Part, options: ReadOptions, open_file: Opener) -> DateOrder:
+def file_order(part: Part, options: ReadOptions, opener: Opener = open_file) -> DateOrder:
     """Day-first or month-first, for the whole of the part's file."""
     if known := options.date_order or part.date_order:
         return known
     fields = Fields(options.columns if FORMATS[part.format].has_columns else {})
-    rows = part_rows(replace(part, span=None), options.encoding, fields, open_file)
+    rows = part_rows(replace(part, span=None), options.encoding, fields, opener)
     return settle_order(part.path, dates_of(rows, fields))
 
 

@@ -1,6 +1,7 @@
 """From one record, of any format, to an article."""
 
 import hashlib
+import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -85,7 +86,17 @@ class ArticleMaker:
             file=storable(self.part.path),
             position=position,
             outlet=outlet,
+            extra=self._extra(record),
         )
+
+    def _extra(self, record: Mapping[Any, Any]) -> dict[str, str]:
+        def as_text(field: str) -> str:
+            value = self.fields.first(record, field)
+            if isinstance(value, Mapping | list | tuple):
+                return storable(json.dumps(value, ensure_ascii=False, default=str))
+            return self._label(record, field)
+
+        return {name: text for field, name in self.fields.kept.items() if (text := as_text(field))}
 
     def _text(self, record: Mapping[Any, Any], title: str) -> str:
         text = self._prose(record, "text")

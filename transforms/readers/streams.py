@@ -5,10 +5,9 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from typing import Any, BinaryIO, TextIO, cast
+from collections.abc import Iterator
+from typing import Any, BinaryIO, TextIO
 
-from chronoglot.schemas.places import locate
 from chronoglot.transforms.readers.faults import (
     MAX_FILE_SIZE,
     MAX_RECORD_SIZE,
@@ -18,19 +17,10 @@ from chronoglot.transforms.readers.faults import (
     DamagedFileError,
 )
 
-Opener = Callable[[str], BinaryIO]
-
 _CHUNK = 1 << 16
 # A line costs about as much to handle as this many bytes, so a bomb of line ends is caught too.
 _LINE_COST = 200
 _UNDECODED = re.compile("[\udc80-\udcff]")
-
-
-def open_with_fsspec(path: str) -> BinaryIO:
-    if "://" not in path:
-        return open(path, "rb")
-    system, name = locate(path)
-    return cast(BinaryIO, system.open(name, "rb"))
 
 
 def check_unpacked_size(unpacked: int, packed: int) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from chronoglot.schemas.articles import LeftOut
 from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.files import open_file
 from chronoglot.schemas.summaries import Pair
 from chronoglot.transforms.readers.discovery import find_files, names_in
 from chronoglot.transforms.readers.faults import TOO_LARGE, BadRecordError, DamagedFileError
@@ -17,7 +18,6 @@ from chronoglot.transforms.readers.streams import (
     Content,
     bounded_lines,
     is_undecodable,
-    open_with_fsspec,
 )
 
 _ENCODING = "utf-8-sig"
@@ -64,7 +64,7 @@ def _rows(paths: Sequence[str], kind: str) -> Iterator[tuple[str, str, object]]:
                 "line-aligned text files: the texts, then the summaries."
             )
         part = Part(path=file.path, format=file.format, size=file.size)
-        for position, record in part_rows(part, _ENCODING, _AllColumns({}), open_with_fsspec):
+        for position, record in part_rows(part, _ENCODING, _AllColumns({})):
             yield file.path, position, record
 
 
@@ -91,7 +91,7 @@ def is_text_file(path: str) -> bool:
 def read_lines(path: str) -> list[str]:
     lines = []
     try:
-        with open_with_fsspec(path) as raw:
+        with open_file(path) as raw:
             for number, line in enumerate(bounded_lines(Content(raw).text(_ENCODING)), 1):
                 if line is None or is_undecodable(line):
                     cause = TOO_LARGE if line is None else "it is not UTF-8"

@@ -9,8 +9,8 @@ import apache_beam as beam
 
 from chronoglot.model.stories.continuity import continued
 from chronoglot.model.stories.sorting import Sorting
-from chronoglot.schemas.articles import DEFAULT_TOPIC
-from chronoglot.schemas.places import absolute
+from chronoglot.schemas.articles import DEFAULT_TOPIC, Document
+from chronoglot.schemas.files import Folder, absolute
 from chronoglot.schemas.settings import Models
 from chronoglot.schemas.stories import Member, Sketch, StoryList
 from chronoglot.transforms.base import PCollection, Stage
@@ -21,12 +21,14 @@ from chronoglot.transforms.stories.story_files import read_last_stories, write_s
 
 @dataclass(eq=False)
 class FindStories(Stage):
-    """`Document`s in, and out with their story's id as their topic. Those in none are dropped.
+    """Gives each document its story's id as its topic. Those in none are dropped.
 
     Only the `most` largest stories go on. `folder` gets stories.json and the Parquet of all.
     Stories keep the ids that they have in the first of the `earlier` folders that has any.
     With no embedder in `models`, only names join the articles of different languages.
     """
+
+    takes, gives, follows = (Document,), Document, "CleanArticles()"
 
     models: Models = field(default_factory=Models)
     most: int | None = None
@@ -71,6 +73,6 @@ class _Sort:
         if self.folder:
             found = StoryList(night=self.night, unsorted=homes.count(""), stories=tuple(stories))
             members = map(Member, (each.article_id for each in sketches), homes)
-            write_stories(self.folder, found, members)
+            write_stories(Folder(self.folder), found, members)
         wanted = {story.id for story in stories[: self.most]}
         return [home if home in wanted else "" for home in homes]

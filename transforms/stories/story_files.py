@@ -6,20 +6,20 @@ from dataclasses import asdict
 
 import msgspec
 import pyarrow as pa
-from apache_beam.io.filesystems import FileSystems
 
-from chronoglot.schemas.arrow import from_table, to_table
+from chronoglot.schemas.arrow import to_table
 from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.files import Folder
+from chronoglot.schemas.parquet import parquet_bytes, records_in
 from chronoglot.schemas.stories import MEMBERS_FILE, STORIES_FILE, STORIES_FORMAT, Member, StoryList
 from chronoglot.transforms.exports.escaping import json_bytes
-from chronoglot.transforms.files import open_raw, read_table, write_bytes, write_table
 
 _log = logging.getLogger("chronoglot")
 
 
-def write_stories(folder: str, found: StoryList, members: Iterable[Member]) -> None:
-    write_table(f"{folder}/{MEMBERS_FILE}", to_table(members, Member))
-    write_bytes(f"{folder}/{STORIES_FILE}", json_bytes(asdict(found)))
+def write_stories(folder: Folder, found: StoryList, members: Iterable[Member]) -> None:
+    folder.write(MEMBERS_FILE, parquet_bytes(to_table(members, Member)))
+    folder.write(STORIES_FILE, json_bytes(asdict(found)))
 
 
 def stories_from_json(content: bytes, name: str) -> StoryList:
@@ -31,13 +31,12 @@ def stories_from_json(content: bytes, name: str) -> StoryList:
 
 def read_last_stories(folders: Sequence[str]) -> tuple[StoryList | None, dict[str, str]]:
     """The list in the first folder that has a sound one, and the story of each of its articles."""
-    for folder in folders:
-        listed, members = f"{folder}/{STORIES_FILE}", f"{folder}/{MEMBERS_FILE}"
-        if FileSystems.exists(listed) and FileSystems.exists(members):
+    for folder in map(Folder, folders):
+        if folder.exists(STORIES_FILE) and folder.exists(MEMBERS_FILE):
+            listed = folder.path(STORIES_FILE)
             try:
-                with open_raw(listed) as file:
-                    found = stories_from_json(file.read(), listed)
-                rows = from_table(read_table(members), Member, members)
+                found = stories_from_json(folder.read(STORIES_FILE), listed)
+                rows = records_in(folder.path(MEMBERS_FILE), Member)
                 return found, {row.article_id: row.story for row in rows}
             except (msgspec.MsgspecError, pa.ArrowException, OSError) as error:
                 _log.warning("%s is damaged, so stories may get new ids: %s", listed, error)

@@ -37,12 +37,14 @@ SENTENCES_AT_ONCE = 2000
 
 @dataclass(eq=False)
 class SummarizeArticles(Stage):
-    """`ArticleGraph`s in, `ArticleSummary`s out.
+    """Summarizes each article, in its own language.
 
     "cgs" runs `checkpoint`, whichever variant it is, on graphs in its source language whose clues
     came from `ExtractClues(checkpoint=...)`. With none, it reads and writes English. Its text
     is not checked here. The other summarizers extract `sentences` sentences.
     """
+
+    takes, gives, follows = (ArticleGraph,), ArticleSummary, "BuildArticleGraphs()"
 
     summarizer: str = DEFAULT_SUMMARIZER
     sentences: int = 3

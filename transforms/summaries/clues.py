@@ -16,19 +16,21 @@ from chronoglot.model.clues.graph import build_article_graph
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.checkpoints import PLAIN_CLUES, CheckpointRef, Manifest
 from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.summaries import ArticleClues, ArticleText
+from chronoglot.schemas.summaries import ArticleClues, ArticleGraph, ArticleText
 from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.counters import map_each
 
 
 @dataclass(eq=False)
 class ExtractClues(Stage):
-    """`Document`s or `ArticleText`s in, `ArticleClues` out.
+    """Finds each article's key clues.
 
     `extractors` names a spaCy pipeline for each language, and other languages get TextRank on plain
     tokens. By default it holds the pipelines that are installed where the job is launched. With a
     `checkpoint`, clues are found as they were in its training.
     """
+
+    takes, gives, follows = (Document | ArticleText,), ArticleClues, "CleanArticles()"
 
     extractors: Mapping[str, str] | None = None
     count: int = DEFAULT_CLUES
@@ -51,7 +53,9 @@ class ExtractClues(Stage):
 
 @dataclass(eq=False)
 class BuildArticleGraphs(Stage):
-    """`ArticleClues` in, `ArticleGraph`s out, which `WriteRecords` stores as Parquet."""
+    """Links each article's sentences by the clues that they share."""
+
+    takes, gives, follows = (ArticleClues,), ArticleGraph, "ExtractClues()"
 
     def expand(self, articles: PCollection) -> PCollection:
         return articles | map_each("graphs", build_article_graph)

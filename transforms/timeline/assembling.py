@@ -26,7 +26,10 @@ Count = tuple[tuple[int, str, bool], list[int]]
 
 @dataclass(eq=False)
 class AssembleTimeline(Stage):
-    """Takes (`Document`s, `DaySummary`s), and gives (request, `Timeline`) for each topic."""
+    """Gives a timeline for each request and topic. The documents give its coverage."""
+
+    takes, gives = (Document, DaySummary), tuple[TimelineRequest, Timeline]
+    follows = "TagDates() and WriteEntries(models), as (documents, entries)"
 
     requests: Sequence[TimelineRequest]
 

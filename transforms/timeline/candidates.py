@@ -21,11 +21,14 @@ MOST_PUBLISHED = 5000
 
 @dataclass(eq=False)
 class SelectCandidates(Stage):
-    """Takes (`Document`s, `ChosenDay`s), and gives a `DayPool` for each day that was chosen.
+    """Gives a pool of sentences for each day that was chosen.
 
     As in the paper, a sentence belongs to the day on which its article was published. A day that
     was ranked by its mentions may have no article, so it also gets the sentences that name it.
     """
+
+    takes, gives = (Document, ChosenDay), DayPool
+    follows = "TagDates() and RankDates(requests), as (documents, days)"
 
     def expand(self, inputs: tuple[PCollection, PCollection]) -> PCollection:
         documents, days = inputs

@@ -4,6 +4,7 @@ import functools
 from dataclasses import dataclass
 
 from chronoglot.model.embedding.vectors import embed_sentences
+from chronoglot.schemas.candidates import DayPool
 from chronoglot.schemas.settings import Models
 from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.cache.embeddings import load_embed
@@ -14,7 +15,9 @@ _SENTENCES_PER_BATCH = 2000
 
 @dataclass(eq=False)
 class EmbedSentences(Stage):
-    """Fills in the vector of every candidate in each `DayPool`."""
+    """Fills in the vector of every candidate."""
+
+    takes, gives, follows = (DayPool,), DayPool, "SelectCandidates()"
 
     models: Models
 

@@ -1,27 +1,42 @@
 """Cutting documents down to their leads and dated sentences."""
 
+import os
 from dataclasses import dataclass
 
 import apache_beam as beam
 
-from chronoglot.model.events.excerpts import (
-    discount_repeats,
-    excerpt,
-    keep_lead,
-)
+from chronoglot.model.events.excerpts import discount_repeats, excerpt, keep_lead
+from chronoglot.schemas.articles import Document
 from chronoglot.transforms.base import PCollection, Stage
+from chronoglot.transforms.batches import Batch, Unbatch, flat_map_batches
+from chronoglot.transforms.cache.cache import Cache
 from chronoglot.transforms.counters import map_each
+from chronoglot.transforms.ingest.deferred import DeferredDocuments, followed_by
 from chronoglot.transforms.ingest.repeats import CountRepeats
 
 
 @dataclass(eq=False)
 class ExcerptDocuments(Stage):
-    """Keeps each `Document`'s lead and dated sentences, and marks what its site repeats."""
+    """Keeps each `Document`'s lead and dated sentences. An excerpt passes as it is."""
+
+    store: str | os.PathLike[str] | None = None
 
     def expand(self, documents: PCollection) -> PCollection:
-        excerpts = documents | map_each("excerpt", excerpt)
-        copies = beam.pvalue.AsDict(excerpts | CountRepeats())
-        return excerpts | map_each("excerpt", discount_repeats, copies)
+        cache = Cache.of(self.store, "excerpt", Document, excerpt)
+        return documents | flat_map_batches("batches", _excerpts, cache) | Unbatch()
+
+
+def _excerpts(documents: Batch, cache: Cache) -> list[Batch]:
+    excerpts = followed_by(documents, lambda some: map(excerpt, some))
+    return [excerpts.stored_in(cache) if isinstance(excerpts, DeferredDocuments) else excerpts]
+
+
+class DiscountRepeats(Stage):
+    """Marks the sentences of each `Document` that its site prints day after day."""
+
+    def expand(self, documents: PCollection) -> PCollection:
+        copies = beam.pvalue.AsDict(documents | CountRepeats())
+        return documents | map_each("repeats", discount_repeats, copies)
 
 
 @dataclass(eq=False)

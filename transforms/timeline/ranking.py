@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import Any
 
 from chronoglot.model.events.votes import article_count, attention, cast_votes, score_days
 from chronoglot.model.events.weights import shipped_weights
@@ -17,6 +17,7 @@ from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.settings import FUSION, TimelineRequest, finds_events
 from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.counters import flat_map
+from chronoglot.transforms.ingest.tagging import RequireDates, refuse_untagged
 from chronoglot.transforms.timeline.topic_totals import SumByTopic
 
 Edge = tuple[Any, int]
@@ -25,15 +26,17 @@ Edge = tuple[Any, int]
 
 @dataclass(eq=False)
 class RankDates(Stage):
-    """Tagged `Document`s in, the `ChosenDay`s of each request and topic out.
+    """Chooses the days of each request and topic.
 
     The graph rankers choose among publication days. "fusion" chooses among all mentioned days.
     """
 
+    takes, gives, follows = (Document,), ChosenDay, "CleanArticles() | TagDates()"
+
     requests: Sequence[TimelineRequest]
     ranker: str = FUSION
-
-    spares: ClassVar[bool] = False
+    spares: bool = False
+    """Whether to give the next best days too, for a method that drops those with nothing to say."""
 
     def __post_init__(self) -> None:
         if self.ranker not in (FUSION, *RANKERS):
@@ -41,18 +44,14 @@ class RankDates(Stage):
             raise InputError(f"Unknown ranker {self.ranker!r}. Choose from: {names}")
 
     def expand(self, documents: PCollection) -> PCollection:
+        refuse_untagged(self, documents)
+        _ = documents | RequireDates()
         fusion = self.ranker == FUSION
         return (
             documents
             | SumByTopic("rank", _votes if fusion else _references)
             | flat_map("rank", _choose_days, self.requests, self.ranker, self.spares)
         )
-
-
-class RankDatesWithSpares(RankDates):
-    """Also gives the next best days, for a method that drops those with nothing to say."""
-
-    spares = True
 
 
 def _votes(document: Document) -> Iterator[tuple[Edge, list[int]]]:

@@ -14,14 +14,14 @@ from chronoglot.model.events.shortlist import (
     narrow,
 )
 from chronoglot.model.events.weights import Features, shipped_weights
-from chronoglot.model.runtime.revisions import revisions
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.cache_rows import dated_key
 from chronoglot.schemas.candidates import Candidate
 from chronoglot.schemas.settings import Models
 from chronoglot.transforms.base import PCollection, Stage
+from chronoglot.transforms.batches import flat_map_batches
 from chronoglot.transforms.cache.cache import Cache
-from chronoglot.transforms.counters import flat_map, flat_map_batches
+from chronoglot.transforms.counters import flat_map
 from chronoglot.transforms.timeline.candidates import DayKey, PoolCandidates, chosen_keys
 
 Dated = list[tuple[dt.date, Candidate]]
@@ -39,8 +39,7 @@ class ShortlistCandidates(Stage):
     def expand(self, inputs: tuple[PCollection, PCollection]) -> PCollection:
         documents, days = inputs
         weights = shipped_weights().sentences
-        code = revisions("model", "schemas", "babel", "regex", "stopwordsiso")
-        cache = Cache.of(self.models.store, "candidates", Dated, code)
+        cache = Cache.of(self.models.store, "candidates", Dated, find_candidates)
         found = flat_map_batches("candidates", gather_candidates, chosen_keys(days), weights, cache)
         pools = (documents | found, days) | PoolCandidates(MOST_CANDIDATES, best_of_each_language)
         return pools | flat_map("candidates", narrow, self.models.can_show, weights)

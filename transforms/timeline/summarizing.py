@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from chronoglot.model.summarizers.days import best_as_documents, summarize_dates
+from chronoglot.schemas.candidates import DayDraft, DayPool
 from chronoglot.schemas.settings import Models
 from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.counters import flat_map
@@ -10,11 +11,13 @@ from chronoglot.transforms.counters import flat_map
 
 @dataclass(eq=False)
 class SummarizeDates(Stage):
-    """`DayPool`s in, a `DayDraft` for each timeline that chose the day out.
+    """Gives a draft for each timeline that chose the day.
 
     All languages take part in the ranking. Those that `models` cannot translate are then skipped,
     unless a day has no others and a translator was sought for them.
     """
+
+    takes, gives, follows = (DayPool,), DayDraft, "SelectCandidates() | EmbedSentences(models)"
 
     models: Models
 

@@ -10,7 +10,7 @@ import apache_beam as beam
 
 from chronoglot.schemas.articles import Document
 from chronoglot.transforms.base import PCollection, Stage
-from chronoglot.transforms.counters import flat_map_batches
+from chronoglot.transforms.batches import flat_map_batches
 
 Counts = Iterable[tuple[Any, list[int]]]
 

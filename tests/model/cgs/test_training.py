@@ -10,9 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.cgs import TINY, toy_corpus, toy_pairs, toy_recipe
 
-from chronoglot.model.cgs import checkpoint as checkpoints
 from chronoglot.model.cgs import checkpoint_files as store
-from chronoglot.model.cgs import training
 from chronoglot.model.cgs.batches import batch_by_tokens
 from chronoglot.model.cgs.checkpoint import load_checkpoint
 from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint
@@ -28,6 +26,7 @@ from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER
 from chronoglot.model.runtime.model_files import model_folder, resolve_model
 from chronoglot.schemas.checkpoints import Schedule
 from chronoglot.schemas.errors import ChronoglotError, InputError
+from chronoglot.schemas.files import Folder
 from chronoglot.schemas.summaries import ArticleClues
 
 
@@ -108,13 +107,13 @@ def test_a_run_stopped_between_any_two_files_resumes_exactly(tmp_path, monkeypat
     whole = train_checkpoint(toy_corpus(), recipe, str(tmp_path / "whole"))
 
     def failing(*arguments):
-        store.write_file(*arguments)
+        write(*arguments)
         writes.append(arguments)
         if len(writes) == last_write:
             raise KeyboardInterrupt
 
-    for module in (training, checkpoints):
-        monkeypatch.setattr(module, "write_file", failing)
+    write = Folder.write
+    monkeypatch.setattr(Folder, "write", failing)
     with pytest.raises(KeyboardInterrupt):
         train_checkpoint(toy_corpus(), recipe, str(tmp_path / "stopped"))
     resumed = train_checkpoint(toy_corpus(), recipe, str(tmp_path / "stopped"))
@@ -169,7 +168,7 @@ def copy(checkpoint, tmp_path):
 
 def test_a_checkpoint_is_three_files_that_work_from_any_fsspec_address(copy, model):
     for name in (store.MANIFEST, store.WEIGHTS, store.VOCABULARY):
-        store.write_file("memory://models/tiny", name, (copy / name).read_bytes())
+        Folder("memory://models/tiny").write(name, (copy / name).read_bytes())
     loaded = load_checkpoint(resolve_checkpoint("memory://models/tiny/"))
     torch.testing.assert_close(loaded.network.state_dict(), model.network.state_dict())
     assert (loaded.manifest.source_language, loaded.manifest.target_language) == ("es", "en")

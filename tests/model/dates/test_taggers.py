@@ -1,17 +1,13 @@
 import datetime as dt
 import importlib.metadata
-import shutil
 import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
-from chronoglot.model import languages
-from chronoglot.model.dates import check_tagger, load_tagger, tagger_languages, tagger_revision
-from chronoglot.model.runtime.revisions import _package_revision
+from chronoglot.model.dates import check_tagger, load_tagger, tagger_languages
 from chronoglot.schemas.errors import ChronoglotError, InputError
 
 WEDNESDAY = dt.date(2011, 12, 14)
@@ -34,17 +30,6 @@ def test_an_unknown_tagger_is_refused():
 def test_languages():
     assert tagger_languages("builtin") is None
     assert tagger_languages("heideltime") == {"en", "es", "fr", "it", "de", "zh"}
-
-
-def test_the_revision_follows_the_data_files(tmp_path, monkeypatch):
-    before = tagger_revision("builtin")
-    copy = shutil.copytree(Path(languages.__file__).parent, tmp_path / "languages")
-    monkeypatch.setattr(languages.__spec__, "origin", str(copy / "__init__.py"))
-    uncached = _package_revision.__wrapped__
-    monkeypatch.setattr("chronoglot.model.runtime.revisions._package_revision", uncached)
-    assert tagger_revision("builtin") == before
-    (copy / "data" / "en.toml").write_text("")
-    assert tagger_revision("builtin") != before
 
 
 def test_a_missing_extra_says_what_to_install(monkeypatch):

@@ -7,7 +7,7 @@ import pytest
 
 from chronoglot.model.entries.in_order import write_in_order
 from chronoglot.model.entries.reranked import write_reranked
-from chronoglot.model.summarizers.abstractive import LoadedModels
+from chronoglot.model.summarizers.loaded_models import LoadedModels
 from chronoglot.pipelines.runtime.models import choose_models
 from chronoglot.schemas.candidates import Candidate, ChosenDay, DayDraft
 from chronoglot.schemas.models import Hop, ModelRef, Route

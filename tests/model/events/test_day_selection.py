@@ -11,7 +11,7 @@ from chronoglot.model.embedding.vectors import embed_sentences
 from chronoglot.model.entries.reranked import write_reranked
 from chronoglot.model.events.candidates import find_candidates
 from chronoglot.model.events.clustering import cluster_events
-from chronoglot.model.events.day_selection import compose
+from chronoglot.model.events.day_selection import select_days
 from chronoglot.model.events.shortlist import narrow
 from chronoglot.model.events.weights import shipped_weights
 from chronoglot.pipelines.runtime.models import choose_models
@@ -52,7 +52,7 @@ def drafts(embed):
             pools += narrow(pool, lambda language, target: True, weights.sentences)
         embedded = embed_sentences(pools, embed)
         clustered = [cluster_events(pool, DEFAULT_EMBEDDER, weights.sentences) for pool in embedded]
-        return compose(clustered, bool, weights)
+        return select_days(clustered, bool, weights)
 
     return composed
 

@@ -1,6 +1,7 @@
 import pytest
 
-from chronoglot.model.text.documents import clean_article, fingerprint
+from chronoglot.model.text.documents import clean_article
+from chronoglot.model.text.duplicates import fingerprint
 from chronoglot.model.text.flaws import find_flaw, gives_orders, repaired
 from chronoglot.model.text.language import detect_language
 from chronoglot.model.text.preamble import story_sentences

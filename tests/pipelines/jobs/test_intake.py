@@ -22,16 +22,15 @@ from chronoglot.pipelines.runtime.job import start_job
 from chronoglot.pipelines.runtime.runners import Runner
 from chronoglot.schemas.arrow import from_table
 from chronoglot.schemas.articles import Article, Document
-from chronoglot.transforms.files import read_table
-from chronoglot.transforms.ingest import batches, cleaning, reading
+from chronoglot.schemas.parquet import read_table
+from chronoglot.transforms.ingest import article_batches, cleaning, reading
 from chronoglot.transforms.readers.planning import plan_reading, read_articles
 
 
 @pytest.fixture(autouse=True)
 def small_pieces(monkeypatch):
     monkeypatch.setattr(reading, "plan_reading", functools.partial(plan_reading, piece_size=4096))
-    for module in (batches, cleaning):
-        monkeypatch.setattr(module, "BATCH_WEIGHT", 2000)
+    monkeypatch.setattr(article_batches, "BATCH_WEIGHT", 2000)
 
 
 @pytest.fixture
@@ -47,8 +46,10 @@ def night(tmp_path):
 
 @pytest.fixture
 def parsed(monkeypatch):
-    pieces, read = [], batches.read_piece
-    monkeypatch.setattr(batches, "read_piece", lambda *all: pieces.append(all[0]) or read(*all))
+    pieces, read = [], article_batches.read_piece
+    monkeypatch.setattr(
+        article_batches, "read_piece", lambda *all: pieces.append(all[0]) or read(*all)
+    )
     return pieces
 
 

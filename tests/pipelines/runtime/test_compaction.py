@@ -13,15 +13,16 @@ from chronoglot.pipelines.runtime.store import Compaction, compact_store, open_s
 from chronoglot.schemas.arrow import to_table
 from chronoglot.schemas.cache_rows import CacheRow, StoreUse, shard_name, text_key
 from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.files import Folder
+from chronoglot.schemas.parquet import parquet_bytes
 from chronoglot.transforms.cache.cache import Cache
-from chronoglot.transforms.files import parquet_bytes, write_bytes
 
 TABLE = "cache/translate/0123456789abcdef"
 
 
 def add_shard(folder, rows):
     content = parquet_bytes(to_table(rows, type(rows[0])))
-    write_bytes(f"{folder}/{shard_name(content)}", content)
+    Folder(str(folder)).write(shard_name(content), content)
     return folder / shard_name(content)
 
 
@@ -92,7 +93,7 @@ def test_only_the_stores_own_files_are_deleted(store):
     abandoned, fresh = (f"{TABLE}/{digit * 32}.parquet.0123abcd.unfinished" for digit in "12")
     damaged = f"{TABLE}/{'3' * 32}.parquet"
     for name in (*foreign, abandoned, fresh, damaged):
-        write_bytes(str(store / name), b"x")
+        Folder(str(store)).write(name, b"x")
         if name != fresh:
             os.utime(store / name, (0, 0))
     done = chronoglot("compact", store, "--keep-days", "0")

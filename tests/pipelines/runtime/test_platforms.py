@@ -9,8 +9,7 @@ import types
 import pytest
 from support.faults import NO_MODELS, SAMPLE
 
-from chronoglot.pipelines.runtime import locations
-from chronoglot.schemas import places
+from chronoglot.schemas import files
 
 
 @pytest.fixture
@@ -22,20 +21,19 @@ def windows(monkeypatch):
             yield top + folder.removeprefix(top).replace("/", "\\"), folders, names
 
     seen = types.SimpleNamespace(sep="\\", path=ntpath, fspath=os.fspath, walk=walk)
-    monkeypatch.setattr(places, "os", seen)
-    monkeypatch.setattr(locations, "os", seen)
+    monkeypatch.setattr(files, "os", seen)
 
 
 def test_windows_paths_get_slashes(windows):
-    assert places.absolute("C:\\news\\..\\out\\site") == "C:/out/site"
-    assert places.absolute("\\\\server\\share\\out") == "//server/share/out"
+    assert files.absolute("C:\\news\\..\\out\\site") == "C:/out/site"
+    assert files.absolute("\\\\server\\share\\out") == "//server/share/out"
 
 
 def test_files_are_listed_with_slashes_on_windows(windows, tmp_path):
     (tmp_path / "libya/en").mkdir(parents=True)
     (tmp_path / "libya/en/timeline.json").touch()
     (tmp_path / "run.json").touch()
-    assert locations.Folder(str(tmp_path)).files() == ["libya/en/timeline.json", "run.json"]
+    assert files.Folder(str(tmp_path)).files() == ["libya/en/timeline.json", "run.json"]
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,10 @@ from chronoglot.model.events.weights import shipped_weights
 from chronoglot.model.text.documents import clean_article
 from chronoglot.pipelines.runtime.runners import Runner
 from chronoglot.schemas.articles import Document, Sentence
-from chronoglot.transforms import counters
+from chronoglot.transforms import batches
 from chronoglot.transforms.cache.cache import Cache
 from chronoglot.transforms.readers.planning import read_articles
-from chronoglot.transforms.timeline.excerpts import ExcerptDocuments
+from chronoglot.transforms.timeline.excerpts import DiscountRepeats
 from chronoglot.transforms.timeline.shortlisting import Dated, gather_candidates
 
 
@@ -51,7 +51,7 @@ def test_stored_candidates_equal_new_ones(tmp_path, change):
 
 
 def test_repeats_are_counted_across_batches(monkeypatch):
-    monkeypatch.setattr(counters, "SENTENCES_PER_BATCH", 4)
+    monkeypatch.setattr(batches, "SENTENCES_PER_BATCH", 4)
     documents = [
         Document(
             id=f"{topic}{number}",
@@ -65,7 +65,7 @@ def test_repeats_are_counted_across_batches(monkeypatch):
     ]
 
     def build(pipeline):
-        excerpts = pipeline | beam.Create(documents) | ExcerptDocuments()
+        excerpts = pipeline | beam.Create(documents) | DiscountRepeats()
         weights = excerpts | beam.Map(lambda each: (each.topic, each.sentences[0].weight))
         assert_that(weights, equal_to([("three days", 0.25), ("two days", 1.0)] * 4))
 

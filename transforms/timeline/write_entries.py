@@ -3,7 +3,8 @@
 import functools
 from dataclasses import dataclass
 
-from chronoglot.model.entries import WRITERS
+from chronoglot.model.entries import write_entries
+from chronoglot.schemas.candidates import DayDraft, DaySummary
 from chronoglot.schemas.settings import Models
 from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.cache.generation import load_models
@@ -14,16 +15,17 @@ _DAYS_PER_BATCH = 200
 
 @dataclass(eq=False)
 class WriteEntries(Stage):
-    """`DayDraft`s in, `DaySummary`s out, by one of `WRITERS`."""
+    """Turns each day's draft into checked lines in the reader's language."""
+
+    takes, gives, follows = (DayDraft,), DaySummary, "FindEvents(requests, models)"
 
     models: Models
-    writer: str
 
     def expand(self, drafts: PCollection) -> PCollection:
         return drafts | RunModel(
             "translate",
             functools.partial(load_models, self.models),
-            WRITERS[self.writer],
+            write_entries,
             lambda _: 1,
             _DAYS_PER_BATCH,
             self.models.accelerator,
@@ -31,7 +33,6 @@ class WriteEntries(Stage):
 
 
 class Translate(WriteEntries):
-    """Translates each draft's first sentences, with a warning on those that fail the check."""
+    """The same stage, as the paper's methods call it: their drafts are translated in order."""
 
-    def __init__(self, models: Models) -> None:
-        super().__init__(models, "in-order")
+    follows = "SummarizeDates(models)"

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 
 import apache_beam as beam
 import msgspec
-from apache_beam.io.filesystems import FileSystems
 from apache_beam.transforms import combiners
 
 from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.places import absolute
+from chronoglot.schemas.files import Folder, absolute
+from chronoglot.schemas.parquet import parquet_bytes
 from chronoglot.schemas.site import HISTORY_FILE, PAGE_FILE, TIMELINE_FILE, History, Site, Stamp
 from chronoglot.schemas.timeline_json import timeline_from_json
 from chronoglot.schemas.timelines import Timeline
@@ -25,7 +25,6 @@ from chronoglot.transforms.exports.folders import topic_folders
 from chronoglot.transforms.exports.index_and_feed import Card, front_files
 from chronoglot.transforms.exports.pages import timeline_page
 from chronoglot.transforms.exports.table import timelines_table
-from chronoglot.transforms.files import open_raw, write_bytes, write_table
 
 _log = logging.getLogger("chronoglot")
 
@@ -34,11 +33,13 @@ _TIMELINES_PER_PART = 200
 
 @dataclass(eq=False)
 class WriteTimeline(Stage):
-    """Writes each `Timeline` to `folder`/<topic>/<language>/ in every format, and all as Parquet.
+    """Writes each timeline to `folder`/<topic>/<language>/ in every format, and all as Parquet.
 
     `earlier` are folders of earlier results. The first that has a timeline shows what has changed.
     The timelines of `site` that do not come in are carried over, and marked as not rebuilt.
     """
+
+    takes, gives, follows = (Timeline,), str, "AssembleTimeline(requests) | beam.Values()"
 
     folder: str | os.PathLike[str]
     earlier: Sequence[str] = ()
@@ -47,7 +48,7 @@ class WriteTimeline(Stage):
     def expand(self, timelines: PCollection) -> PCollection:
         now = dt.datetime.now(dt.UTC).replace(microsecond=0)
         site = self.site or Site(stamp=Stamp(now, dt.date.today()))
-        writer = _Writer(absolute(self.folder), list(map(absolute, self.earlier)), site)
+        writer = _SiteFiles(Folder(absolute(self.folder)), list(map(absolute, self.earlier)), site)
         new = timelines | beam.Map(lambda each: ((each.topic, each.language), (each, "")))
         old = timelines.pipeline | beam.Create(site.places) | beam.FlatMap(_published, site.output)
         both = (
@@ -101,8 +102,8 @@ class _Layout:
 
 
 @dataclass(frozen=True)
-class _Writer:
-    folder: str
+class _SiteFiles:
+    folder: Folder
     earlier: Sequence[str]
     site: Site
 
@@ -134,15 +135,16 @@ class _Writer:
         )
         files = {PAGE_FILE: timeline_page(edition)} if old_place else render_edition(edition)
         for name, content in files.items():
-            write_bytes(f"{self.folder}/{place}/{name}", content)
-        return f"{self.folder}/{place}", Card.of(edition, place, site.stamp.night), timeline
+            self.folder.write(f"{place}/{name}", content)
+        return self.folder.path(place), Card.of(edition, place, site.stamp.night), timeline
 
     def write_front(self, cards: Sequence[Card]) -> None:
         for name, content in front_files(cards, self.site).items():
-            write_bytes(f"{self.folder}/{name}", content)
+            self.folder.write(name, content)
 
     def write_part(self, part: tuple[int, Iterable[Timeline]]) -> None:
-        write_table(f"{self.folder}/timelines/part-{part[0]:05}.parquet", timelines_table(part[1]))
+        content = parquet_bytes(timelines_table(part[1]))
+        self.folder.write(f"timelines/part-{part[0]:05}.parquet", content)
 
 
 def _published(place: str, output: str) -> Iterator[tuple[tuple[str, str], tuple[Timeline, str]]]:
@@ -151,23 +153,21 @@ def _published(place: str, output: str) -> Iterator[tuple[tuple[str, str], tuple
 
 
 def _last_version(place: str, folders: Sequence[str]) -> tuple[Timeline, History] | None:
-    for folder in (f"{each}/{place}" for each in dict.fromkeys(folders)):
-        if FileSystems.exists(path := f"{folder}/{TIMELINE_FILE}"):
+    for folder in (Folder(each) / place for each in dict.fromkeys(folders)):
+        if folder.exists(TIMELINE_FILE):
             try:
-                with open_raw(path) as file:
-                    return timeline_from_json(file.read()), _history(f"{folder}/{HISTORY_FILE}")
+                return timeline_from_json(folder.read(TIMELINE_FILE)), _history(folder)
             except InputError as error:
-                _log.warning("%s cannot be read: %s", path, error)
+                _log.warning("%s cannot be read: %s", folder.path(TIMELINE_FILE), error)
     return None
 
 
-def _history(path: str) -> History:
-    """Empty for a timeline of the first release, or if it is damaged: only marks depend on it."""
-    if not FileSystems.exists(path):
-        return History()
+def _history(folder: Folder) -> History:
+    """Empty if there is none, or if it is damaged: only marks depend on it."""
     try:
-        with open_raw(path) as file:
-            return msgspec.json.decode(file.read(), type=History)
+        return msgspec.json.decode(folder.read(HISTORY_FILE), type=History)
+    except FileNotFoundError:
+        return History()
     except msgspec.MsgspecError as error:
-        _log.warning("%s cannot be read: %s", path, error)
+        _log.warning("%s cannot be read: %s", folder.path(HISTORY_FILE), error)
         return History()
