@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from chronoglot.schemas.timelines import Timeline
-
 Scores = dict[str, Any]
 """What `chronoglot score --json` prints."""
 
@@ -29,17 +27,9 @@ class Result:
     scores: Scores
 
     @property
-    def signature(self) -> str:
-        return str(self.scores["signature"])
-
-    @property
     def labels(self) -> tuple[str, ...]:
         return tuple(getattr(self, label) for label in RESULT_LABELS)
 
 
 DatedSummaries = Mapping[dt.date, Sequence[str]]
 """A timeline as scorers see it: each day's sentences."""
-
-
-def dated_summaries(timeline: Timeline) -> DatedSummaries:
-    return {entry.date: [each.text for each in entry.sentences] for entry in timeline.entries}

@@ -1,7 +1,7 @@
 """chronoglot evaluate"""
 
 import argparse
-from collections import defaultdict
+import importlib.util
 
 from chronoglot.pipelines.cli.job_flags import (
     add_job_flags,
@@ -13,6 +13,8 @@ from chronoglot.pipelines.cli.job_flags import (
 )
 from chronoglot.pipelines.methods import METHODS
 from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.places import absolute
+from chronoglot.schemas.read_options import ReadOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -57,9 +59,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from chronoglot.model.metrics.timelines import average_scores
+    if importlib.util.find_spec("matplotlib") is None:
+        raise InputError('The report needs matplotlib: pip install ".[evaluate]" in the clone')
     from chronoglot.pipelines.evaluation.datasets import load_dataset
-    from chronoglot.pipelines.evaluation.grid import Evaluation
+    from chronoglot.pipelines.evaluation.grid import plan_steps
+    from chronoglot.pipelines.evaluation.job import Evaluation
+    from chronoglot.pipelines.evaluation.predictions import KEPT
+    from chronoglot.pipelines.evaluation.report_tables import terminal_table
+    from chronoglot.pipelines.jobs.intake import Intake
     from chronoglot.pipelines.runtime.models import language_codes
 
     tasks = load_dataset(args.dataset, language=args.language, entities=args.entities)
@@ -69,29 +76,16 @@ def run(args: argparse.Namespace) -> None:
             known = ", ".join(found)
             raise InputError(f"{args.dataset}: has no {field} {unknown[0]}, only {known}")
         tasks = [task for task in tasks if getattr(task, field) in (wanted or found)]
-    results = Evaluation(
-        tasks=tasks,
-        output=args.output,
-        methods=args.methods or list(METHODS),
-        summarizers=args.summarizers,
-        rankers=args.rankers,
-        leads=args.leads,
-        rouge=args.rouge,
+    steps = list(plan_steps(tasks, args.methods or list(METHODS), args.summarizers, args.rankers))
+    target, *other_targets = {task.target for task in tasks}
+    intake = Intake(
+        topic_paths={task.topic: task.inputs for task in tasks},
+        options=ReadOptions(language="" if other_targets else target, require_date=True),
         tagger=args.tagger,
-        store=args.store,
+        store=args.store or f"{absolute(args.output)}/{KEPT}/store",
         max_rejected=args.max_rejected,
-        models=model_choice_from(args),
-        beam_flags=args.beam_flags,
-    ).run()
-    if not results:
-        return  # A dry run.
-    systems = defaultdict(list)
-    for each in results:
-        systems[each.target, each.method, each.summarizer, each.ranker].append(each.scores)
-    print(f"{'target':8}{'method':16}{'summarizer':15}{'ranker':12}Date F1  AR-1   AR-2")
-    for (target, method, summarizer, ranker), scores in sorted(systems.items()):
-        mean = average_scores(scores)
-        first, second = (mean["align+m:1"][name]["f1"] for name in ("rouge1", "rouge2"))
-        figures = f"{mean['date']['f1']:.3f}    {first:.3f}  {second:.3f}"
-        print(f"{target:8}{method:16}{summarizer:15}{ranker:12}{figures}")
-    print(f"The report is {args.output}/report.md")
+    )
+    evaluation = Evaluation(tasks, steps, intake, model_choice_from(args), args.leads, args.rouge)
+    if results := evaluation.run(args.output, args.beam_flags):
+        print(terminal_table(results))
+        print(f"The report is {args.output}/report.md")

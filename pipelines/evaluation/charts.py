@@ -1,14 +1,10 @@
 """The report's figures."""
 
-import importlib.util
+import io
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from chronoglot.schemas.errors import InputError
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 Grid = Mapping[str, Mapping[str, float]]
 """Values by row, then column. A cell may be missing."""
@@ -17,19 +13,13 @@ Grid = Mapping[str, Mapping[str, float]]
 _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000")
 
 
-def check_charts() -> None:
-    """Call at launch, so that a missing library does not end a finished evaluation."""
-    if importlib.util.find_spec("matplotlib") is None:
-        raise InputError('The report needs matplotlib: pip install ".[evaluate]" in the clone')
-
-
-def draw_heatmap(percentages: Grid, title: str, path: Path) -> None:
+def draw_heatmap(percentages: Grid, title: str) -> bytes:
     """Target languages down, added languages across."""
     rows, columns = list(percentages), sorted(set[str]().union(*percentages.values()))
     values = [[percentages[row].get(column, float("nan")) for column in columns] for row in rows]
     highest = max(1, *(value for row in percentages.values() for value in row.values()))
 
-    figure = _figure(3 + 0.9 * len(columns), 1.4 + 0.7 * len(rows))
+    figure = Figure((3 + 0.9 * len(columns), 1.4 + 0.7 * len(rows)), layout="constrained")
     axes = figure.subplots()
     image = axes.imshow(values, cmap="Blues", vmin=0, vmax=highest, aspect="auto")
     for y, row in enumerate(rows):
@@ -40,19 +30,17 @@ def draw_heatmap(percentages: Grid, title: str, path: Path) -> None:
     axes.set_yticks(range(len(rows)), rows, parse_math=False)
     axes.set(xlabel="Added language", ylabel="Target language", title=title)
     figure.colorbar(image, label="%")
-    figure.savefig(path)
+    return _png(figure)
 
 
-def draw_bars(panels: Mapping[str, Grid], methods: Sequence[str], title: str, path: Path) -> None:
+def draw_bars(panels: Mapping[str, Grid], methods: Sequence[str], title: str) -> bytes:
     """A panel per measure, a group per target language, and a bar per method."""
-    from matplotlib.patches import Patch
-
     colours = {method: _COLOURS[index % len(_COLOURS)] for index, method in enumerate(methods)}
     drawn = {method for grid in panels.values() for row in grid.values() for method in row}
     shown = [method for method in methods if method in drawn]
     width = 0.84 / len(shown)
 
-    figure = _figure(9, 0.9 + 2.4 * len(panels))
+    figure = Figure((9, 0.9 + 2.4 * len(panels)), layout="constrained")
     for place, (measure, grid) in enumerate(panels.items(), start=1):
         axes = figure.add_subplot(len(panels), 1, place)
         for x, row in enumerate(grid.values()):
@@ -68,10 +56,10 @@ def draw_bars(panels: Mapping[str, Grid], methods: Sequence[str], title: str, pa
     handles = [Patch(color=colours[method], label=method) for method in shown]
     figure.legend(handles=handles, loc="outside lower center", ncols=len(shown), frameon=False)
     figure.suptitle(title)
-    figure.savefig(path)
+    return _png(figure)
 
 
-def _figure(width: float, height: float) -> "Figure":
-    from matplotlib.figure import Figure
-
-    return Figure(figsize=(width, height), dpi=130, layout="constrained")
+def _png(figure: Figure) -> bytes:
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png", dpi=130)
+    return picture.getvalue()

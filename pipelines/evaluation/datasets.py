@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import msgspec
+
 from chronoglot.schemas.articles import Article
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.languages import normalize_language
@@ -34,6 +36,10 @@ class Task:
     sentences: int
     start: dt.date
     end: dt.date
+
+    @property
+    def labels(self) -> tuple[str, str, str]:
+        return self.topic, self.name, self.target
 
 
 def load_dataset(
@@ -132,11 +138,9 @@ def _query(file: Path) -> str:
     if file.stat().st_size > _MAX_KEYWORD_BYTES:
         raise InputError(f"{file}: larger than the limit of {_MAX_KEYWORD_BYTES:,} bytes")
     try:
-        keywords = json.loads(file.read_bytes())
+        keywords = msgspec.convert(json.loads(file.read_bytes()), list[str])
     except (OSError, ValueError, RecursionError) as error:
-        raise InputError(f"{file}: cannot be read as JSON: {error}") from error
-    if not isinstance(keywords, list) or not all(isinstance(each, str) for each in keywords):
-        raise InputError(f"{file}: expected a list of keywords")
+        raise InputError(f"{file}: cannot be read as JSON, a list of keywords: {error}") from error
     return " ".join(dict.fromkeys(" ".join(keywords).split()))
 
 

@@ -1,24 +1,20 @@
 """The report of an evaluation: the tables and figures of Cagliero et al. (2021)."""
 
 import datetime as dt
-import os
 import statistics
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
 
 from chronoglot.model.metrics.enrichment import date_enrichment
 from chronoglot.model.metrics.timelines import merge_signatures
 from chronoglot.pipelines.evaluation import report_tables as tables
-from chronoglot.pipelines.evaluation.charts import Grid, check_charts, draw_bars, draw_heatmap
+from chronoglot.pipelines.evaluation.charts import Grid, draw_bars, draw_heatmap
 from chronoglot.pipelines.evaluation.datasets import Task
 from chronoglot.pipelines.evaluation.report_tables import as_text, grouped, language_name
-from chronoglot.pipelines.evaluation.results import write_results
-from chronoglot.schemas.errors import InputError
+from chronoglot.pipelines.evaluation.results import results_parquet
+from chronoglot.pipelines.evaluation.survey import PublicationDay
+from chronoglot.pipelines.runtime.locations import Folder
 from chronoglot.schemas.scores import Result
-
-Published = Mapping[str, Mapping[str, Mapping[dt.date, int]]]
-"""Sentences by topic, language and publication day."""
 
 _PAPER_ORDER = ("single", "early", "mid", "late-translate", "late-skip")
 
@@ -26,36 +22,25 @@ _PAPER_ORDER = ("single", "early", "mid", "late-translate", "late-skip")
 def write_report(
     results: Iterable[Result],
     tasks: Sequence[Task],
-    published: Published,
-    folder: str | os.PathLike[str],
-    notes: Sequence[str] = (),
-    data_set: str = "",
-) -> Path:
-    """Writes results.parquet, report.md and its pictures, and returns the path of report.md.
-
-    `notes` are Markdown paragraphs for the top of the report, such as the translator used.
-    """
+    days: Sequence[PublicationDay],
+    folder: Folder,
+    notes: Iterable[str],
+    data_set: str,
+) -> None:
+    """Writes results.parquet, and report.md with its pictures and with `notes` at its top."""
     ordered = sorted(results, key=_order)
-    if not ordered:
-        raise InputError("There are no results to report")
-    folder = Path(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    write_results(ordered, folder / "results.parquet")
-    check_charts()
+    folder.write("results.parquet", results_parquet(ordered))
     blocks = [
-        f"# Evaluation on {as_text(data_set)}" if data_set else "# Evaluation",
+        f"# Evaluation on {as_text(data_set)}",
         *_opening(ordered),
-        *notes,
-        f"Signature: {as_text(merge_signatures(result.signature for result in ordered))}",
+        *map(as_text, notes),
+        f"Signature: {as_text(merge_signatures(each.scores['signature'] for each in ordered))}",
         *_scores(ordered),
         *_significance(ordered),
     ]
-    languages = {task.target for task in tasks}.union(*published.values())
-    if len(languages) > 1:
-        blocks += [*_enrichment(tasks, published, folder), *_subsets(ordered, folder)]
-    report = folder / "report.md"
-    report.write_text("\n\n".join(blocks) + "\n", encoding="utf-8")
-    return report
+    if len({task.target for task in tasks} | {day.coverage.language for day in days}) > 1:
+        blocks += [*_enrichment(tasks, days, folder), *_subsets(ordered, folder)]
+    folder.write("report.md", ("\n\n".join(blocks) + "\n").encode())
 
 
 def _opening(results: Sequence[Result]) -> Iterator[str]:
@@ -115,10 +100,12 @@ def _significance(results: Sequence[Result]) -> Iterator[str]:
             yield table
 
 
-def _enrichment(tasks: Sequence[Task], published: Published, folder: Path) -> Iterator[str]:
-    plain = _enrichment_grid(tasks, published, weighted=False)
-    if not plain:
+def _enrichment(
+    tasks: Sequence[Task], days: Sequence[PublicationDay], folder: Folder
+) -> Iterator[str]:
+    if not (plain := _enrichment_grid(tasks, days, weighted=False)):
         return
+    weighted = _enrichment_grid(tasks, days, weighted=True)
     yield "## Date enrichment (Figures 2 and 3)"
     yield (
         "The share of reference days on which the added language published and the target language "
@@ -127,23 +114,23 @@ def _enrichment(tasks: Sequence[Task], published: Published, folder: Path) -> It
     )
     for title, name, grid in (
         ("Date enrichment", "enrichment.png", plain),
-        (
-            "Date enrichment, weighted by sentences",
-            "enrichment-weighted.png",
-            _enrichment_grid(tasks, published, weighted=True),
-        ),
+        ("Date enrichment, weighted by sentences", "enrichment-weighted.png", weighted),
     ):
-        draw_heatmap(grid, title, folder / name)
+        folder.write(name, draw_heatmap(grid, title))
         yield f"![{title}]({name})"
 
 
-def _enrichment_grid(tasks: Sequence[Task], published: Published, *, weighted: bool) -> Grid:
-    languages = sorted({language for topic in published.values() for language in topic})
+def _enrichment_grid(
+    tasks: Sequence[Task], days: Sequence[PublicationDay], *, weighted: bool
+) -> Grid:
+    sentences: defaultdict[tuple[str, str], dict[dt.date, int]] = defaultdict(dict)
+    for day in days:
+        sentences[day.topic, day.coverage.language][day.coverage.date] = day.sentences
+    languages = {language for _, language in sentences}
     shares: defaultdict[str, defaultdict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for task in tasks:
-        days = published.get(task.topic, {})
-        for added in (language for language in languages if language != task.target):
-            own, other = days.get(task.target, {}), days.get(added, {})
+        for added in sorted(languages - {task.target}):
+            own, other = sentences[task.topic, task.target], sentences[task.topic, added]
             share = date_enrichment(task.reference, own, other, weighted=weighted)
             shares[language_name(task.target)][language_name(added)].append(100 * share)
     return {
@@ -152,7 +139,7 @@ def _enrichment_grid(tasks: Sequence[Task], published: Published, *, weighted: b
     }
 
 
-def _subsets(results: Sequence[Result], folder: Path) -> Iterator[str]:
+def _subsets(results: Sequence[Result], folder: Folder) -> Iterator[str]:
     if not any(result.scores.get(subset) for result in results for subset in ("ecl", "fcl")):
         return
     shared = sorted({each.summarizer for each in tables.comparable(results)})
@@ -173,7 +160,7 @@ def _subsets(results: Sequence[Result], folder: Path) -> Iterator[str]:
             if (grid := _subset_grid(results, (subset, *tables.COLUMNS[name])))
         }
         if panels:
-            draw_bars(panels, methods, f"{subset.upper()}-Rouge", folder / f"{subset}.png")
+            folder.write(f"{subset}.png", draw_bars(panels, methods, f"{subset.upper()}-Rouge"))
             yield f"![{subset.upper()}-Rouge by target and method]({subset}.png)"
 
 

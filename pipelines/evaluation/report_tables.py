@@ -92,6 +92,16 @@ def scores_table(results: Sequence[Result]) -> str:
     return _table(["Method", "Summarizer", "Ranker"], ["Timelines", *COLUMNS], rows)
 
 
+def terminal_table(results: Sequence[Result]) -> str:
+    lines = [f"{'target':8}{'method':16}{'summarizer':15}{'ranker':12}Date F1  AR-1   AR-2"]
+    rows = grouped(results, lambda result: (result.target, *system(result)))
+    for (target, method, summarizer, ranker), own in sorted(rows.items()):
+        date, first, second = (mean_f1(own, COLUMNS[name]) for name in ("Date F1", *ALIGNMENT))
+        figures = f"{date:.3f}    {first:.3f}  {second:.3f}"
+        lines.append(f"{target:8}{method:15} {summarizer:15}{ranker:12}{figures}")
+    return "\n".join(lines)
+
+
 def subsets_table(results: Sequence[Result]) -> str:
     """Each target's ECL and FCL for each method at its best, as in the paper's Table VII."""
     columns = list(itertools.product(_SUBSET_COLUMNS, ("ecl", "fcl")))

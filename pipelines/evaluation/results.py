@@ -16,7 +16,6 @@ RESULTS_FORMAT = 1
 
 def results_schema() -> pa.Schema:
     """A result's labels, then the keys of its scores. What was not computed is null."""
-
     ratios = pa.struct([(name, pa.float64()) for name in ("precision", "recall", "f1")])
     by_measure = pa.struct([(measure, ratios) for measure in MEASURES])
     parts = [("date", ratios), *((variant, by_measure) for variant in VARIANTS)]
@@ -28,15 +27,15 @@ def results_schema() -> pa.Schema:
     )
 
 
-def write_results(results: Iterable[Result], path: str | os.PathLike[str]) -> None:
-
+def results_parquet(results: Iterable[Result]) -> bytes:
     ordered = sorted(results, key=lambda result: result.labels)
     rows = [asdict(result) | result.scores for result in ordered]
-    pq.write_table(pa.Table.from_pylist(rows, schema=results_schema()), path)
+    file = pa.BufferOutputStream()
+    pq.write_table(pa.Table.from_pylist(rows, schema=results_schema()), file)
+    return bytes(file.getvalue())
 
 
 def read_results(path: str | os.PathLike[str]) -> list[Result]:
-
     try:
         table = pq.read_table(path)
     except (OSError, pa.ArrowException) as error:

@@ -141,6 +141,26 @@ def test_timeline17_and_news_tls_layouts(tmp_path, capsys):
     assert "en single elsa in-degree 0.909" in " ".join(capsys.readouterr().out.split())
 
 
+def test_each_cell_is_scored_in_the_pipeline_and_one_with_no_timeline_scores_0(tmp_path):
+    # Both references have one day and one sentence, so they share a request and its timeline.
+    lines = [[["2031-05-05", [text]]] for text in (DAM_BROKE, MAYOR_LEFT)]
+    for topic, articles in (("dam", ENGLISH), ("undated", [{"text": MAYOR_LEFT}])):
+        write(tmp_path / f"data/{topic}/articles.jsonl", json_lines(articles))
+        write(tmp_path / f"data/{topic}/timelines.jsonl", json_lines(lines))
+    call = (tmp_path / "data", tmp_path / "out", "--methods", "single")
+    assert evaluate(*call, summarizer="elsa,corerank") == 0
+    found = {}
+    for each in read_results(tmp_path / "out/results.parquet"):
+        found.setdefault((each.topic, each.reference), []).append(each.scores["date"]["f1"])
+    assert found == {
+        ("dam", "timelines-1"): [1, 1],
+        ("dam", "timelines-2"): [1, 1],
+        ("undated", "timelines-1"): [0, 0],
+        ("undated", "timelines-2"): [0, 0],
+    }
+    assert run_report(tmp_path / "out")["counters"]["score"]["out"] == 8
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [

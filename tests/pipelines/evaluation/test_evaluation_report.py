@@ -10,9 +10,12 @@ from chronoglot.model.metrics.significance import randomization_test
 from chronoglot.model.metrics.timelines import score_timeline
 from chronoglot.pipelines.evaluation.datasets import Task
 from chronoglot.pipelines.evaluation.report import write_report
-from chronoglot.pipelines.evaluation.results import read_results, write_results
+from chronoglot.pipelines.evaluation.results import read_results, results_parquet
+from chronoglot.pipelines.evaluation.survey import PublicationDay
+from chronoglot.pipelines.runtime.locations import Folder
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.scores import Result
+from chronoglot.schemas.timelines import Coverage
 
 ONE, TWO, THREE = (dt.date(2030, 5, day) for day in (1, 2, 3))
 REFERENCE = {ONE: ["cede presa"], TWO: ["dimite alcalde"]}
@@ -28,7 +31,7 @@ SYSTEMS = {
 }
 
 
-def results(days=DAYS):
+def results(days=DAYS, systems=SYSTEMS):
     published = {language: set(own) for language, own in days.items()}
     return [
         Result(
@@ -42,13 +45,23 @@ def results(days=DAYS):
                 predicted, [REFERENCE], "es", "classic", published, measures=["rouge1", "rouge2"]
             ),
         )
-        for ((method, summarizer), predicted), topic in itertools.product(SYSTEMS.items(), TOPICS)
+        for ((method, summarizer), predicted), topic in itertools.product(systems.items(), TOPICS)
     ]
 
 
 def tasks():
     protocol = {"inputs": (), "query": "", "dates": 2, "sentences": 1, "start": ONE, "end": TWO}
     return [Task(topic=t, target="es", name=t, reference=REFERENCE, **protocol) for t in TOPICS]
+
+
+def report(folder, cells, days=DAYS, notes=()):
+    published = [
+        PublicationDay(topic, Coverage(day, language, 1), sentences, "")
+        for topic, language in itertools.product(TOPICS, days)
+        for day, sentences in days[language].items()
+    ]
+    write_report(cells, tasks(), published, Folder(str(folder)), notes, "floods")
+    return (folder / "report.md").read_text("utf-8")
 
 
 def test_randomization_is_exact_on_few_pairs():
@@ -73,9 +86,7 @@ def test_date_enrichment_by_hand():
 
 
 def test_the_report_has_the_papers_tables_and_figures(tmp_path):
-    pytest.importorskip("matplotlib")
-    published = dict.fromkeys(TOPICS, DAYS)
-    text = write_report(results(), tasks(), published, tmp_path, ["A note."]).read_text("utf-8")
+    text = report(tmp_path, results(), notes=["A note."])
     for expected in [
         "A note.",
         "### Target: Spanish",
@@ -98,19 +109,13 @@ def test_the_report_has_the_papers_tables_and_figures(tmp_path):
 
 
 def test_a_one_language_report_has_no_cross_lingual_parts_and_ignores_order(tmp_path):
-    pytest.importorskip("matplotlib")
     days = {"es": DAYS["es"]}
-    forward, backward = (
-        write_report(cells, tasks(), dict.fromkeys(TOPICS, days), tmp_path).read_text("utf-8")
-        for cells in (results(days), results(days)[::-1])
-    )
-    assert forward == backward
+    forward = report(tmp_path, results(days), days)
+    assert forward == report(tmp_path, results(days)[::-1], days)
     assert re.findall("^## .*", forward, re.M) == [
         "## Scores (Tables III to VI)",
         "## Significance",
     ]
-    with pytest.raises(InputError, match="no results to report"):
-        write_report([], [], {}, tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -119,7 +124,7 @@ def test_a_one_language_report_has_no_cross_lingual_parts_and_ignores_order(tmp_
 )
 def test_other_tables_are_refused(tmp_path, metadata, message):
     path = tmp_path / "results.parquet"
-    write_results(results()[:1], path)
+    path.write_bytes(results_parquet(results()[:1]))
     pq.write_table(pq.read_table(path).replace_schema_metadata(metadata), path)
     with pytest.raises(InputError, match=message):
         read_results(path)

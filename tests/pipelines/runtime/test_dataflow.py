@@ -113,8 +113,8 @@ def test_evaluate(jobs, tmp_path, monkeypatch):
     (tmp_path / "set/volcano/timelines.jsonl").write_text('[["2024-03-04", ["An alert."]]]\n')
     grid = ("--method=single", "--summarizer=textrank-bm25")
     assert cli.main(["evaluate", str(tmp_path / "set"), f"--output={tmp_path}/out", *grid]) == 0
-    intake, step = jobs
-    assert intake == "nightly-intake"
+    intake, survey, step, score = jobs
+    assert (intake, survey, score) == ("nightly-intake", "nightly-survey", "nightly-score")
     assert step.startswith("nightly-single-")
 
 
