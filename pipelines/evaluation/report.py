@@ -51,7 +51,10 @@ def _opening(results: Sequence[Result]) -> Iterator[str]:
         'tables and figures are those of Cagliero, La Quatra, Garza and Baralis, "Cross-lingual '
         "timeline summarization\" (2021). `fusion` is Chronoglot's own."
     )
-    yield "Each method's best row, by AR-1. AR-1 and AR-2 are ROUGE-1 and ROUGE-2 under align+m:1."
+    yield (
+        "The best rows by AR-1, where those equal to four decimals tie. "
+        "AR-1 and AR-2 are ROUGE-1 and ROUGE-2 under align+m:1."
+    )
     yield tables.winners_table(results)
 
 
@@ -142,13 +145,15 @@ def _enrichment_grid(
 def _subsets(results: Sequence[Result], folder: Folder) -> Iterator[str]:
     if not any(result.scores.get(subset) for result in results for subset in ("ecl", "fcl")):
         return
-    shared = sorted({each.summarizer for each in tables.comparable(results)})
+    settings = tables.shared_settings(results)
+    shared = tables.summarizer_list(each for each in results if tables.system(each)[1:] in settings)
     yield "## ECL-Rouge and FCL-Rouge (Table VII, Figures 4 and 5)"
     yield (
         "FCL keeps the days on which the target language published, and ECL those on which only "
         "other languages did. A reference with no such day is left out of the mean; a dash means "
-        "that all were. The table has each method's best row. The charts average the summarizers "
-        f"that the methods share: {as_text(', '.join(shared))}."
+        "that all were. The table has each method's best row, and any that tie with it. The charts "
+        "average the summarizers that the methods share, or all its own for a method that shares "
+        f"none. Shared: {as_text(shared) or 'none'}."
     )
     yield tables.subsets_table(results)
 

@@ -13,6 +13,7 @@ from chronoglot.model.metrics.significance import randomization_test
 from chronoglot.model.metrics.timelines import average_scores
 from chronoglot.schemas.scores import Result
 
+Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 Keys = tuple[str, ...]
 
@@ -31,10 +32,10 @@ _SIGNIFICANCE = 0.05
 _NONE = "–"
 
 
-def grouped(results: Iterable[Result], key: Callable[[Result], Key]) -> dict[Key, list[Result]]:
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
     groups = defaultdict(list)
-    for result in results:
-        groups[key(result)].append(result)
+    for item in items:
+        groups[key(item)].append(item)
     return groups
 
 
@@ -50,21 +51,23 @@ def mean_f1(results: Sequence[Result], keys: Keys) -> float | None:
     return average_scores(found)["f1"] if found else None
 
 
-def comparable(results: Sequence[Result]) -> list[Result]:
-    """The results under the settings that all methods ran with, as the paper compares them.
-
-    A method that shares no summarizer and ranker with another keeps all its results.
-    """
+def shared_settings(results: Sequence[Result]) -> set[Keys]:
+    """The summarizers and rankers that all methods ran with, but for methods that share none."""
     by_method = grouped(results, lambda result: result.method)
-    settings = {method: {system(each)[1:] for each in own} for method, own in by_method.items()}
-    pairs = itertools.permutations(settings, 2)
-    sharing = {first for first, second in pairs if settings[first] & settings[second]}
-    common = set.intersection(*(settings[method] for method in sharing)) if sharing else set()
-    return [
-        result
-        for result in results
-        if not common or result.method not in sharing or system(result)[1:] in common
-    ]
+    settings = [{system(each)[1:] for each in own} for own in by_method.values()]
+    sharing = [first for first, second in itertools.permutations(settings, 2) if first & second]
+    return set.intersection(*sharing) if sharing else set()
+
+
+def comparable(results: Sequence[Result]) -> list[Result]:
+    """The results under shared settings, as in the paper. A method with none keeps all its own."""
+    shared = shared_settings(results)
+    sharing = {each.method for each in results if system(each)[1:] in shared}
+    return [each for each in results if each.method not in sharing or system(each)[1:] in shared]
+
+
+def summarizer_list(results: Iterable[Result]) -> str:
+    return ", ".join(sorted({each.summarizer for each in results}))
 
 
 def language_name(code: str) -> str:
@@ -111,34 +114,41 @@ def subsets_table(results: Sequence[Result]) -> str:
             *(_number(mean_f1(best, (subset, *COLUMNS[name]))) for name, subset in columns),
         ]
         for target, own in grouped(results, lambda result: result.target).items()
-        for best in best_of_each_method(own)
+        for best in best_rows(own)
     ]
     numbers = [f"{name} {subset.upper()}" for name, subset in columns]
     return _table(["Target", "Method", "Summarizer", "Ranker"], numbers, rows)
 
 
-def best_of_each_method(results: Sequence[Result]) -> list[list[Result]]:
-    """The results of each method's best row by AR-1, best first."""
-    rows = sorted(
-        grouped(results, system).values(), key=lambda own: -(mean_f1(own, COLUMNS["AR-1"]) or 0)
-    )
-    best: dict[str, list[Result]] = {}
+def best_rows(results: Sequence[Result]) -> list[list[Result]]:
+    """Each method's best row by AR-1, with any that tie with it. The best of all come first."""
+    rows = sorted(grouped(results, system).values(), key=_shown_ar1, reverse=True)
+    best: dict[str, float] = {}
     for row in rows:
-        best.setdefault(row[0].method, row)
-    return list(best.values())
+        best.setdefault(row[0].method, _shown_ar1(row))
+    return [row for row in rows if _shown_ar1(row) == best[row[0].method]]
+
+
+def _shown_ar1(row: Sequence[Result]) -> float:
+    """Rounded as in the tables, so that rows which read the same are a tie."""
+    return round(mean_f1(row, COLUMNS["AR-1"]) or 0, 4)
 
 
 def winners_table(results: Sequence[Result]) -> str:
-    """For each target, the best row, and its lead over the best row of any other method."""
+    """For each target, the best rows, and their lead over the best of any other method."""
     rows = []
     for target, own in grouped(results, lambda result: result.target).items():
-        best = best_of_each_method(own)[:2]
-        scores = [mean_f1(each, COLUMNS["AR-1"]) or 0 for each in best]
-        names = [f"{each[0].method} ({each[0].summarizer}, {each[0].ranker})" for each in best]
-        lead = f"{scores[0] - scores[1]:+.4f}" if len(best) > 1 else _NONE
-        labels = [language_name(target), *names, _NONE][:3]
-        rows.append([*map(as_text, labels), *[*map(_number, scores), _NONE][:2], lead])
+        (top, winners), *others = grouped(best_rows(own), _shown_ar1).items()
+        second, followers = others[0] if others else (None, [])
+        lead = _NONE if second is None else _difference(top - second)
+        labels = map(as_text, (language_name(target), _names(winners), _names(followers)))
+        rows.append([*labels, _number(top), _number(second), lead])
     return _table(["Target", "Best", "Next method"], ["AR-1", "AR-1 of the next", "Lead"], rows)
+
+
+def _names(rows: Sequence[Sequence[Result]]) -> str:
+    names = [f"{each.method} ({each.summarizer}, {each.ranker})" for each, *_ in rows]
+    return f"Tie: {'; '.join(names)}" if len(names) > 1 else "".join(names) or _NONE
 
 
 def significance_table(results: Sequence[Result]) -> str:
@@ -148,8 +158,8 @@ def significance_table(results: Sequence[Result]) -> str:
     for (first, ones), (second, others) in itertools.combinations(methods.items(), 2):
         if pairs := _paired(ones, others):
             cells = [cell for name in ALIGNMENT for cell in _test(pairs, COLUMNS[name])]
-            used = sorted({each.summarizer for pair in pairs for side in pair for each in side})
-            labels = map(as_text, (first, second, ", ".join(used)))
+            sides = (summarizer_list(itertools.chain(*side)) for side in zip(*pairs, strict=True))
+            labels = map(as_text, (first, second, " against ".join(dict.fromkeys(sides))))
             rows.append([*labels, str(len(pairs)), *cells])
     numbers = ["Pairs", *(title for name in ALIGNMENT for title in (f"{name}, A − B", "p"))]
     return _table(["Method A", "Method B", "Averaged over"], numbers, rows) if rows else ""
@@ -170,18 +180,19 @@ def _paired(ones: Sequence[Result], others: Sequence[Result]) -> _Pairs:
 
 
 def _test(pairs: _Pairs, keys: Keys) -> tuple[str, str]:
-    values = [(mean_f1(ones, keys), mean_f1(others, keys)) for ones, others in pairs]
-    known = [(one, other) for one, other in values if one is not None and other is not None]
-    if not known:
-        return _NONE, _NONE
-    first, second = zip(*known, strict=True)
+    first = [mean_f1(ones, keys) or 0 for ones, _ in pairs]
+    second = [mean_f1(others, keys) or 0 for _, others in pairs]
     p = randomization_test(first, second)
-    difference = statistics.fmean(first) - statistics.fmean(second)
-    return f"{difference:+.4f}", _bold(f"{p:.4f}" if p >= 1e-4 else "< 0.0001", p < _SIGNIFICANCE)
+    difference = _difference(statistics.fmean(first) - statistics.fmean(second))
+    return difference, _bold(f"{p:.4f}" if p >= 1e-4 else "< 0.0001", p < _SIGNIFICANCE)
 
 
 def _number(value: float | None) -> str:
     return _NONE if value is None else f"{value:.4f}"
+
+
+def _difference(value: float) -> str:
+    return f"{value:+.4f}" if round(value, 4) else "0.0000"
 
 
 def _bold(cell: str, wanted: bool) -> str:

@@ -96,7 +96,7 @@ def test_the_report_has_the_papers_tables_and_figures(tmp_path):
         # ELSA ran with one method only, which leaves 3 references by 2 summarizers: p = 2 / 2⁶.
         "| single | early | submodular, textrank-bm25 | 6 | -0.3333 | **0.0312** |",
         " | 3 | +0.3333 | 0.2500 |",
-        "| Spanish | early (submodular, in-degree) | ",
+        "| Spanish | Tie: early (submodular, in-degree); early (textrank-bm25, in-degree) | ",
         "| Spanish | single | ",
         "| Spanish | early | submodular | in-degree" + " | 1.0000" * 8,
     ]:
@@ -106,6 +106,20 @@ def test_the_report_has_the_papers_tables_and_figures(tmp_path):
     assert all((tmp_path / name).read_bytes().startswith(b"\x89PNG") for name in pictures)
     stored = read_results(tmp_path / "results.parquet")
     assert stored == sorted(results(), key=lambda result: result.labels)
+
+
+@pytest.mark.parametrize(
+    ("grid", "shared"),
+    [
+        ("single/elsa single/corerank early/elsa fusion/fusion", "elsa"),
+        ("single/elsa fusion/fusion", "none"),
+        ("single/elsa single/corerank", "none"),
+        ("single/elsa early/elsa late-skip/submodular late-translate/submodular", "none"),
+    ],
+)
+def test_only_summarizers_that_methods_share_are_listed_as_shared(tmp_path, grid, shared):
+    systems = {tuple(each.split("/")): REFERENCE for each in grid.split()}
+    assert f"Shared: {shared}.\n" in report(tmp_path, results(systems=systems))
 
 
 def test_a_one_language_report_has_no_cross_lingual_parts_and_ignores_order(tmp_path):
