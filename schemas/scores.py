@@ -23,6 +23,7 @@ class Result:
     target: str
     method: str
     summarizer: str
+    """Empty for an outside system, as is `ranker`. `method` is then its name."""
     ranker: str
     scores: Scores
 

@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name, default in (
         ("target", "every language with references"),
         ("topic", "all"),
-        ("method", f"all of {', '.join(METHODS)}"),
+        ("method", f"all of {', '.join(METHODS)}. With --system, it may be none"),
         ("summarizer", "those of the paper that suit each method"),
         ("ranker", "each method's own"),
     ):
@@ -38,6 +38,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             metavar="LIST",
             help=f"default: {default}",
         )
+    parser.add_argument(
+        "--system",
+        action="append",
+        default=[],
+        metavar="[NAME=]DIR",
+        help="also score this folder of another system's timelines; may be repeated",
+    )
     parser.add_argument(
         "--rouge",
         choices=("classic", "unicode"),
@@ -64,6 +71,7 @@ def run(args: argparse.Namespace) -> None:
     from chronoglot.pipelines.evaluation.datasets import load_dataset
     from chronoglot.pipelines.evaluation.grid import plan_steps
     from chronoglot.pipelines.evaluation.job import Evaluation
+    from chronoglot.pipelines.evaluation.outside_systems import load_systems
     from chronoglot.pipelines.evaluation.predictions import KEPT
     from chronoglot.pipelines.evaluation.report_tables import terminal_table
     from chronoglot.pipelines.jobs.intake import Intake
@@ -76,16 +84,28 @@ def run(args: argparse.Namespace) -> None:
             known = ", ".join(found)
             raise InputError(f"{args.dataset}: has no {field} {unknown[0]}, only {known}")
         tasks = [task for task in tasks if getattr(task, field) in (wanted or found)]
-    steps = list(plan_steps(tasks, args.methods or list(METHODS), args.summarizers, args.rankers))
+    methods = _methods(args)
+    steps = list(plan_steps(tasks, methods, args.summarizers, args.rankers))
+    systems = load_systems(args.system, tasks, methods)
     target, *other_targets = {task.target for task in tasks}
     intake = Intake(
         topic_paths={task.topic: task.inputs for task in tasks},
         options=ReadOptions(language="" if other_targets else target, require_date=True),
-        tagger=args.tagger,
+        tagger=args.tagger if steps else None,
         store=args.store or f"{absolute(args.output)}/{KEPT}/store",
         max_rejected=args.max_rejected,
     )
-    evaluation = Evaluation(tasks, steps, intake, model_choice_from(args), args.leads, args.rouge)
+    evaluation = Evaluation(
+        tasks, steps, systems, intake, model_choice_from(args), args.leads, args.rouge
+    )
     if results := evaluation.run(args.output, args.beam_flags):
         print(terminal_table(results))
         print(f"The report is {args.output}/report.md")
+
+
+def _methods(args: argparse.Namespace) -> list[str]:
+    if args.methods != ["none"]:
+        return list(args.methods or METHODS)
+    if not args.system or args.summarizers or args.rankers:
+        raise InputError("--methods none needs --system, and takes no --summarizers or --rankers")
+    return []

@@ -1,7 +1,9 @@
 """The report's figures."""
 
 import io
+import itertools
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -11,6 +13,9 @@ Grid = Mapping[str, Mapping[str, float]]
 
 # Okabe and Ito's palette, which readers with colour blindness can tell apart.
 _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000")
+_STYLES: list[dict[str, Any]] = [
+    {"facecolor": colour, "hatch": hatch} for hatch in ("", "//", "..") for colour in _COLOURS
+]
 
 
 def draw_heatmap(percentages: Grid, title: str) -> bytes:
@@ -35,7 +40,7 @@ def draw_heatmap(percentages: Grid, title: str) -> bytes:
 
 def draw_bars(panels: Mapping[str, Grid], methods: Sequence[str], title: str) -> bytes:
     """A panel per measure, a group per target language, and a bar per method."""
-    colours = {method: _COLOURS[index % len(_COLOURS)] for index, method in enumerate(methods)}
+    styles = dict(zip(methods, itertools.cycle(_STYLES)))
     drawn = {method for grid in panels.values() for row in grid.values() for method in row}
     shown = [method for method in methods if method in drawn]
     width = 0.84 / len(shown)
@@ -46,15 +51,17 @@ def draw_bars(panels: Mapping[str, Grid], methods: Sequence[str], title: str) ->
         for x, row in enumerate(grid.values()):
             for method, value in row.items():
                 offset = (shown.index(method) - (len(shown) - 1) / 2) * width
-                bar = axes.bar(x + offset, value, width * 0.92, color=colours[method])
+                bar = axes.bar(x + offset, value, width * 0.92, **styles[method])
                 axes.bar_label(bar, fmt="%.4f", fontsize=7, rotation=90, padding=2)
         axes.set_xticks(range(len(grid)), list(grid), parse_math=False)
         axes.margins(y=0.25)
         axes.set_ylim(bottom=0)
         axes.set_ylabel(f"{measure} F1")
         axes.spines[["top", "right"]].set_visible(False)
-    handles = [Patch(color=colours[method], label=method) for method in shown]
-    figure.legend(handles=handles, loc="outside lower center", ncols=len(shown), frameon=False)
+    handles = [Patch(**styles[method]) for method in shown]
+    legend = figure.legend(handles, shown, loc="outside lower center", ncols=6, frameon=False)
+    for label in legend.get_texts():
+        label.set_parse_math(False)
     figure.suptitle(title)
     return _png(figure)
 

@@ -45,7 +45,7 @@ class Task:
 def load_dataset(
     path: str | os.PathLike[str], *, language: str = "en", entities: bool = False
 ) -> list[Task]:
-    """The tasks of the data set in a local folder, by topic, target and name.
+    """The tasks of the data set in a local folder, by topic and target, then in its own order.
 
     It is laid out by language (ML-Crisis) or by topic (Timeline17, Entities, news-tls), or is one
     topic's folder. `language` is the target where the layout names none. `entities` applies the
@@ -70,7 +70,7 @@ def load_dataset(
         )
     if entities:
         tasks = [_as_entity_task(task) for task in tasks]
-    return sorted(tasks, key=lambda task: (task.topic, task.target, task.name))
+    return sorted(tasks, key=lambda task: (task.topic, task.target))
 
 
 def _multilingual_tasks(root: Path) -> Iterator[Task]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from chronoglot.pipelines.evaluation.datasets import Task
 from chronoglot.pipelines.evaluation.grid import Step
+from chronoglot.pipelines.evaluation.outside_systems import OutsideSystem
 from chronoglot.pipelines.evaluation.predictions import Predictor
 from chronoglot.pipelines.evaluation.report import write_report
 from chronoglot.pipelines.evaluation.scoring import score_cells
@@ -22,6 +23,7 @@ from chronoglot.schemas.settings import Models
 class Evaluation:
     tasks: Sequence[Task]
     steps: Sequence[Step]
+    systems: Sequence[OutsideSystem]
     intake: Intake
     models: ModelChoice
     leads: int | None
@@ -30,13 +32,17 @@ class Evaluation:
     def run(self, output: str, beam_flags: Sequence[str]) -> list[Result]:
         """A dry run gives no results."""
         requests = [request for step in self.steps for request in step.requests]
-        self.models.check(requests)
+        if requests:
+            self.models.check(requests)
         with start_job("evaluate", output, beam_flags) as job:
             names = [step.name for step in self.steps]
             job.report["settings"] |= {"steps": names, "rouge": self.rouge, "leads": self.leads}
+            job.report["settings"]["systems"] = [system.name for system in self.systems]
             corpus = take_in(job, self.intake)
             methods = [step.method for step in self.steps]
-            models = self.models.settle(job, self.intake, corpus, requests, methods)
+            models = Models()
+            if requests:
+                models = self.models.settle(job, self.intake, corpus, requests, methods)
             if job.runner.is_dry_run:
                 return []
             days = survey(job, corpus)
@@ -45,7 +51,7 @@ class Evaluation:
                 (step, predictor.predict(step, f"Step {number} of {len(self.steps)}"))
                 for number, step in enumerate(self.steps, start=1)
             ]
-            results = score_cells(job, predicted, days, self.rouge)
+            results = score_cells(job, predicted, self.systems, days, self.rouge)
             notes = self._notes(models, corpus)
             data_set = os.path.basename(os.path.commonpath(job.report["settings"]["inputs"]))
             write_report(results, self.tasks, days, job.staged, notes, data_set)
@@ -53,6 +59,13 @@ class Evaluation:
 
     def _notes(self, models: Models, corpus: Corpus) -> Iterator[str]:
         """What a reader of the report must know to compare its figures with others."""
+        if self.systems:
+            yield (
+                f"Outside systems: {', '.join(system.name for system in self.systems)}. Their "
+                "timelines are scored as given, and not cut to a reference's length or window."
+            )
+        if not self.steps:
+            return
         translators = ", ".join(sorted({route.label for route in models.translation.routes}))
         yield (
             f"Date tagger: {models.tagger}. Translators: {translators or 'none'}. "
@@ -63,4 +76,4 @@ class Evaluation:
             yield f"Only each article's first {self.leads} and dated sentences were used."
         unread = {task.target for task in self.tasks}.difference(corpus.statistics.languages())
         for code in sorted(unread):
-            yield f"No article is in {code}, so its timelines are all translated."
+            yield f"No article is in {code}, so the methods' timelines in it are all translated."

@@ -40,7 +40,7 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
 
 
 def system(result: Result) -> Keys:
-    return result.method, result.summarizer, result.ranker
+    return result.method, result.summarizer or _NONE, result.ranker or _NONE
 
 
 def mean_f1(results: Sequence[Result], keys: Keys) -> float | None:
@@ -53,7 +53,8 @@ def mean_f1(results: Sequence[Result], keys: Keys) -> float | None:
 
 def shared_settings(results: Sequence[Result]) -> set[Keys]:
     """The summarizers and rankers that all methods ran with, but for methods that share none."""
-    by_method = grouped(results, lambda result: result.method)
+    # Outside systems have no settings, so two of them do not share any.
+    by_method = grouped((each for each in results if each.summarizer), lambda each: each.method)
     settings = [{system(each)[1:] for each in own} for own in by_method.values()]
     sharing = [first for first, second in itertools.permutations(settings, 2) if first & second]
     return set.intersection(*sharing) if sharing else set()
@@ -67,7 +68,7 @@ def comparable(results: Sequence[Result]) -> list[Result]:
 
 
 def summarizer_list(results: Iterable[Result]) -> str:
-    return ", ".join(sorted({each.summarizer for each in results}))
+    return ", ".join(sorted({each.summarizer or _NONE for each in results}))
 
 
 def language_name(code: str) -> str:
@@ -76,7 +77,7 @@ def language_name(code: str) -> str:
 
 def as_text(text: str) -> str:
     """`text` on one line, with Markdown and HTML switched off."""
-    return re.sub(r"[\\`*_\[\]<>|&#]", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"[\\`*_\[\]<>|&#~$]", r"\\\g<0>", " ".join(text.split()))
 
 
 def scores_table(results: Sequence[Result]) -> str:
@@ -147,7 +148,10 @@ def winners_table(results: Sequence[Result]) -> str:
 
 
 def _names(rows: Sequence[Sequence[Result]]) -> str:
-    names = [f"{each.method} ({each.summarizer}, {each.ranker})" for each, *_ in rows]
+    names = [
+        f"{each.method} ({each.summarizer}, {each.ranker})" if each.summarizer else each.method
+        for each, *_ in rows
+    ]
     return f"Tie: {'; '.join(names)}" if len(names) > 1 else "".join(names) or _NONE
 
 

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 import apache_beam as beam
 
 from chronoglot.pipelines.evaluation.collect import collect
+from chronoglot.pipelines.evaluation.datasets import Task
 from chronoglot.pipelines.evaluation.grid import Step
+from chronoglot.pipelines.evaluation.outside_systems import OutsideSystem
 from chronoglot.pipelines.evaluation.predictions import Prediction
 from chronoglot.pipelines.evaluation.survey import PublicationDay
 from chronoglot.pipelines.runtime.job import Job
 from chronoglot.schemas.scores import RESULT_LABELS, DatedSummaries, Result
 from chronoglot.schemas.settings import TimelineRequest
-from chronoglot.schemas.timelines import Timeline
+from chronoglot.schemas.timelines import Entry, Timeline, TimelineSentence
 from chronoglot.transforms.base import PCollection
 from chronoglot.transforms.records import ReadRecords
 from chronoglot.transforms.timeline.scoring import ScoreTimelines
@@ -36,7 +38,11 @@ class _ScoredCell:
 
 
 def score_cells(
-    job: Job, predicted: Sequence[tuple[Step, str]], days: Sequence[PublicationDay], rouge: str
+    job: Job,
+    predicted: Sequence[tuple[Step, str]],
+    systems: Sequence[OutsideSystem],
+    days: Sequence[PublicationDay],
+    rouge: str,
 ) -> list[Result]:
     """`predicted` has each step with the folder of its predictions."""
 
@@ -50,6 +56,13 @@ def score_cells(
                 references[cell], requests[cell] = [task.reference], request
             kept = pipeline | f"Read {step.name}" >> ReadRecords(folder, Prediction)
             timelines.append(kept | f"Label {step.name}" >> beam.FlatMap(_by_cell, requests))
+        for number, system in enumerate(systems):
+            given = []
+            for task, summaries in system.timelines:
+                cell = (*task.labels, system.name, "", "")
+                references[cell] = [task.reference]
+                given.append((cell, _as_timeline(summaries, task)))
+            timelines.append(pipeline | f"System {number}" >> beam.Create(given))
         cells = pipeline | "Cells" >> beam.Create([(cell, None) for cell in references])
         return (
             (cells, timelines | beam.Flatten())
@@ -61,6 +74,19 @@ def score_cells(
 
     scored = collect(job, "score", "Scoring the timelines", build, _ScoredCell)
     return [each.result() for each in scored]
+
+
+def _as_timeline(summaries: DatedSummaries, task: Task) -> Timeline:
+    def line(text: str) -> TimelineSentence:
+        return TimelineSentence(
+            text=text, original=text, language=task.target, article_id="", published=None
+        )
+
+    entries = tuple(
+        Entry(date=day, score=0, sentences=tuple(map(line, texts)))
+        for day, texts in summaries.items()
+    )
+    return Timeline(topic=task.topic, language=task.target, entries=entries)
 
 
 def _by_cell(

@@ -71,3 +71,11 @@ def test_methods_with_no_common_summarizer_each_list_their_own():
     results = [*row("a", "x", 0.2), *row("a", "y", 0.4), *row("b", "z", 0.1)]
     [line] = body(tables.significance_table(results))
     assert line.startswith("a | b | x, y against z | 1 | +0.2000 |")
+
+
+def test_outside_systems_do_not_change_which_summarizers_methods_are_compared_on():
+    methods = [*row("a", "x", 0.5), *row("a", "y", 0.1), *row("b", "x", 0.2)]
+    results = [*methods, *row("c", "", 0.1), *row("d", "", 0.4)]
+    lines = body(tables.significance_table(results))
+    assert lines[1].startswith("a | c | x against – | 1 | +0.4000 |")
+    assert lines[-1].startswith("c | d | – | 1 | -0.3000 |")
