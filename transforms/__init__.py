@@ -22,12 +22,14 @@ __all__ = [
     "Translate",
     "WriteRecords",
     "WriteTimeline",
+    "read_timelines",
 ]
 
 if TYPE_CHECKING:
     from chronoglot.transforms.ingest.cleaning import CleanArticles
     from chronoglot.transforms.ingest.reading import ReadArticles
     from chronoglot.transforms.ingest.tagging import TagDates
+    from chronoglot.transforms.readers.saved_timelines import read_timelines
     from chronoglot.transforms.records import ReadRecords, WriteRecords
     from chronoglot.transforms.stories.finding import FindStories
     from chronoglot.transforms.summaries.articles import SummarizeArticles
@@ -61,5 +63,6 @@ else:
             "Translate": "timeline.entries",
             "WriteRecords": "records",
             "WriteTimeline": "timeline.publishing",
+            "read_timelines": "readers.saved_timelines",
         },
     )

@@ -16,7 +16,7 @@ PUBLIC = {
         AssembleTimeline BuildArticleGraphs CleanArticles EmbedSentences ExtractClues
         FindStories RankDates
         ReadArticles ReadRecords ScoreTimelines SelectCandidates SummarizeArticles SummarizeDates
-        TagDates Translate WriteRecords WriteTimeline""",
+        TagDates Translate WriteRecords WriteTimeline read_timelines""",
     "schemas": """
         Article ArticleSummary ChronoglotError Coverage Document Entry Event InputError LeftOut
         Mention Models ReadOptions Sentence Source Timeline TimelineRequest TimelineSentence
