@@ -23,7 +23,7 @@ from chronoglot.transforms.timeline.scoring import ScoreTimelines
 Cell = tuple[str, ...]
 """The labels of a `Result`."""
 
-# No table has ROUGE-L, which is by far the slowest.
+# No table has ROUGE-L, whose time is quadratic.
 _MEASURES = ("rouge1", "rouge2")
 
 
