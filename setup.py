@@ -18,5 +18,5 @@ setup(
         for package in find_packages()
         if package.partition(".")[0] in LAYERS
     ],
-    package_data={"": ["py.typed", "data/*", "data/*/*"]},
+    package_data={"": ["py.typed", "*.pyi", "data/*", "data/*/*"]},
 )

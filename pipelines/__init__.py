@@ -1,25 +1,6 @@
-"""The jobs, and the command line. Only the names in `__all__` are public."""
+"""The jobs, and the command line. Only the names in __init__.pyi are public."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from chronoglot.schemas.lazy import lazy_names
-
-__all__ = [
-    "BuildTimelines",
-    "build_timelines",
-    "choose_models",
-]
-
-if TYPE_CHECKING:
-    from chronoglot.pipelines.api import build_timelines
-    from chronoglot.pipelines.methods.build import BuildTimelines
-    from chronoglot.pipelines.runtime.models import choose_models
-else:
-    __getattr__, __dir__ = lazy_names(
-        __name__,
-        {
-            "BuildTimelines": "methods.build",
-            "build_timelines": "api",
-            "choose_models": "runtime.models",
-        },
-    )
+# Imported on first use, so that `chronoglot --help` loads no Beam.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,14 +1,10 @@
 """Arrow tables as Parquet files."""
 
-from typing import TypeVar
-
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from chronoglot.schemas.arrow import from_table
+from chronoglot.schemas.arrow import Record, from_table
 from chronoglot.schemas.files import Folder, open_file
-
-Record = TypeVar("Record")
 
 
 def parquet_bytes(table: pa.Table) -> bytes:

@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from chronoglot.schemas.timelines import Timeline
-
 Scores = dict[str, Any]
 """What `chronoglot score --json` prints."""
 
@@ -25,12 +23,9 @@ class Result:
     target: str
     method: str
     summarizer: str
+    """Empty for an outside system, as is `ranker`. `method` is then its name."""
     ranker: str
     scores: Scores
-
-    @property
-    def signature(self) -> str:
-        return str(self.scores["signature"])
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -39,7 +34,3 @@ class Result:
 
 DatedSummaries = Mapping[dt.date, Sequence[str]]
 """A timeline as scorers see it: each day's sentences."""
-
-
-def dated_summaries(timeline: Timeline) -> DatedSummaries:
-    return {entry.date: [each.text for each in entry.sentences] for entry in timeline.entries}

@@ -65,11 +65,10 @@ def _check(stage: Stage, inputs: tuple[Any, ...] | list[Any]) -> None:
     if len(inputs) != len(stage.takes):
         raise stage.miswired("one collection" if len(inputs) == 1 else "several collections")
     for wanted, given in zip(stage.takes, (each.element_type for each in inputs), strict=True):
-        if isinstance(given, typehints.TupleConstraint):
-            raise stage.miswired("pairs")
+        is_pair = isinstance(given, typehints.TupleConstraint)
         is_ours = getattr(given, "__module__", "").startswith("chronoglot.")
-        if is_ours and not typehints.is_consistent_with(given, wanted):
-            raise stage.miswired(f"{given.__name__}s")
+        if (is_pair or is_ours) and not typehints.is_consistent_with(given, wanted):
+            raise stage.miswired("pairs" if is_pair else f"{given.__name__}s")
 
 
 def split_off(elements: PCollection, test: Callable[[Any], bool]) -> list[PCollection]:

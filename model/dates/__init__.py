@@ -47,10 +47,7 @@ class _TaggerClass(Protocol):
         """The installed versions of what it runs on. Raises InputError if a part is missing."""
 
 
-TAGGERS = {
-    "builtin": "chronoglot.model.dates.builtin:BuiltinTagger",
-    "heideltime": "chronoglot.model.dates.heideltime:HeidelTimeTagger",
-}
+TAGGERS = {"builtin": "builtin:BuiltinTagger", "heideltime": "heideltime:HeidelTimeTagger"}
 
 _loaded: dict[str, Tagger] = {}
 _loading = threading.Lock()
@@ -60,7 +57,7 @@ def _tagger_class(name: str) -> _TaggerClass:
     if name not in TAGGERS:
         raise InputError(f"There is no date tagger {name!r}. Choose from: {', '.join(TAGGERS)}.")
     module, _, attribute = TAGGERS[name].partition(":")
-    found: _TaggerClass = getattr(importlib.import_module(module), attribute)
+    found: _TaggerClass = getattr(importlib.import_module(f"{__name__}.{module}"), attribute)
     return found
 
 

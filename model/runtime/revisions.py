@@ -13,7 +13,7 @@ from pathlib import Path
 _OURS = "chronoglot."
 # Parsing every module would delay each start. A test holds this equal to Python's own reading.
 _IMPORT = re.compile(r"^ *(?:from ([\w.]+) import (\([^)]*\)|.+)|import ([\w.]+))", re.MULTILINE)
-_ROW_OF_A_TABLE = re.compile(r'"(chronoglot\.model\.[\w.]+):\w+"')
+_ROW_OF_A_TABLE = re.compile(r'"(\w+):\w+"')
 _LIBRARY_BY_NAME = re.compile(r'import_module\(f?"(\w+)\.')
 _DATA_FILE = re.compile(r'"data/(\w+\.\w+)"')
 _DISTRIBUTIONS = {
@@ -47,7 +47,9 @@ def imported_by(*modules: str) -> set[str]:
 @functools.cache
 def _imports(module: str) -> list[str]:
     def named(source: str) -> Iterator[str]:
-        yield from _ROW_OF_A_TABLE.findall(source) + _LIBRARY_BY_NAME.findall(source)
+        rows = (f"{module}.{name}" for name in _ROW_OF_A_TABLE.findall(source))
+        yield from (row for row in rows if _file_of(row).is_file())
+        yield from _LIBRARY_BY_NAME.findall(source)
         for package, names, whole in _IMPORT.findall(source):
             if not package.startswith(_OURS):
                 yield whole if whole.startswith(_OURS) else (package or whole).partition(".")[0]

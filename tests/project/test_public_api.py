@@ -16,7 +16,7 @@ PUBLIC = {
         AssembleTimeline BuildArticleGraphs CleanArticles EmbedSentences ExtractClues FindEvents
         FindStories FocusOnQuery RankDates ReadArticles ReadRecords ScoreTimelines
         SelectCandidates SummarizeArticles SummarizeDates TagDates Translate WriteEntries
-        WriteRecords WriteTimeline""",
+        WriteRecords WriteTimeline read_timelines""",
     "schemas": """
         Article ArticleSummary ChronoglotError Coverage DayDraft DaySummary Document Entry Event
         InputError LeftOut Mention Models ReadOptions Sentence Source Timeline TimelineRequest

@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from support.cgs import TINY, toy_corpus, toy_pairs, toy_recipe
 
 from chronoglot.model.cgs import checkpoint_files as store

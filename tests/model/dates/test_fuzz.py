@@ -4,8 +4,7 @@ import re
 import pytest
 from babel import localedata
 from babel.dates import format_date
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from chronoglot.model.dates import load_tagger, looks_ahead
 from chronoglot.model.dates.language import load_language

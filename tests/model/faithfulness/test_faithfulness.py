@@ -1,8 +1,7 @@
 """The check, with the real embedder."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from chronoglot.model.embedding import load_embedder, resolve_embedder
 from chronoglot.model.faithfulness import Claim, check

@@ -2,8 +2,7 @@ import datetime as dt
 import itertools
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from chronoglot.model.metrics import porter
 from chronoglot.model.metrics.rouge import Passage, rouge

@@ -7,12 +7,10 @@ import sys
 import time
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from chronoglot.model.embedding import DEFAULT_EMBEDDER, prepare_embedder, resolve_embedder
-from chronoglot.model.runtime import hub as hub_module
-from chronoglot.model.runtime import resolve_device
+from chronoglot.model.runtime import hub as hub_module, resolve_device
 from chronoglot.model.runtime.batching import batches
 from chronoglot.model.runtime.cache import build_once
 from chronoglot.model.runtime.model_files import model_folder, resolve_model

@@ -4,8 +4,7 @@ import sys
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from chronoglot.model.summarizers import SUMMARIZERS, SentencePool, load_summarizer
 from chronoglot.model.summarizers.corerank import CoreRank, core_numbers, graph_of_words

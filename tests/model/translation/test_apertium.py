@@ -1,8 +1,7 @@
 import shutil
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from chronoglot.model.translation import load_translator, plan_translation
 from chronoglot.model.translation.apertium import installed_modes

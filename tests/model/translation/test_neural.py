@@ -5,8 +5,12 @@ import shutil
 import pytest
 from support.tiny_models import FAMILIES, PAIRS, PHRASES, generate
 
-from chronoglot.model.translation import load_translator, plan_translation, prepare_translation
-from chronoglot.model.translation import translator as translator_module
+from chronoglot.model.translation import (
+    load_translator,
+    plan_translation,
+    prepare_translation,
+    translator as translator_module,
+)
 from chronoglot.model.translation.decoders import int8_decoder, torch_decoder
 from chronoglot.model.translation.families import _best_selector
 from chronoglot.model.translation.neural import converted

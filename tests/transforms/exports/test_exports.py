@@ -12,8 +12,7 @@ import docx
 import lxml.html
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from markdown_it import MarkdownIt
 from rich.console import Console
 from support.rendered_timelines import flood, hostile, may, render_timeline, sentence

@@ -9,8 +9,7 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from support.article_files import RECORDS, json_lines, read, read_clean, write
 
 from chronoglot.schemas.errors import InputError

@@ -4,8 +4,7 @@ import datetime as dt
 
 import pytest
 from babel.dates import format_date
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from support.article_files import json_lines, read, read_clean, write
 
 from chronoglot.schemas.errors import InputError

@@ -11,8 +11,7 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from support.article_files import RECORDS, as_records, json_lines, parted, read, read_clean, write
 
 from chronoglot.pipelines.cli.input_flags import add_input_flags, read_options

@@ -7,8 +7,7 @@ import fsspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from support.article_files import RECORDS, as_records, json_lines, read, read_clean, write
 
 from chronoglot.schemas.errors import InputError

@@ -5,8 +5,7 @@ import json
 
 import fsspec
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from chronoglot.schemas.errors import InputError
 from chronoglot.transforms.readers.saved_timelines import parse_timelines, read_timelines

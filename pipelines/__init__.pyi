@@ -1,0 +1,3 @@
+from .api import build_timelines as build_timelines
+from .methods.build import BuildTimelines as BuildTimelines
+from .runtime.models import choose_models as choose_models
