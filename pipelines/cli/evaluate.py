@@ -13,7 +13,7 @@ from chronoglot.pipelines.cli.job_flags import (
 )
 from chronoglot.pipelines.methods import METHODS
 from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.places import absolute
+from chronoglot.schemas.files import absolute
 from chronoglot.schemas.read_options import ReadOptions
 
 

@@ -13,7 +13,7 @@ from chronoglot.pipelines.evaluation.datasets import Task
 from chronoglot.pipelines.evaluation.report_tables import as_text, grouped, language_name
 from chronoglot.pipelines.evaluation.results import results_parquet
 from chronoglot.pipelines.evaluation.survey import PublicationDay
-from chronoglot.pipelines.runtime.locations import Folder
+from chronoglot.schemas.files import Folder
 from chronoglot.schemas.scores import Result
 
 _PAPER_ORDER = ("single", "early", "mid", "late-translate", "late-skip")
