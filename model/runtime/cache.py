@@ -35,7 +35,7 @@ def build_once(
     It appears whole or not at all, and is built again if a file has since been cut or lost.
     """
     folder = _model_folder(ref, kind)
-    if _is_whole(folder, load):
+    if _is_whole(folder):
         return folder
 
     from filelock import FileLock
@@ -44,7 +44,7 @@ def build_once(
         folder.parent.mkdir(parents=True, exist_ok=True)
         # The system frees this lock when its holder dies, so a kill leaves nobody waiting.
         with FileLock(f"{folder}.lock"):
-            if not _is_whole(folder, load):
+            if not _is_whole(folder):
                 _build(ref, folder, build, load)
     except OSError as error:
         raise ChronoglotError(
@@ -62,25 +62,15 @@ def _model_folder(ref: ModelRef, kind: str) -> Path:
     return cache_folder() / kind / _file_name(ref.name, ref.revision)
 
 
-def _is_whole(folder: Path, load: Callable[[Path], object]) -> bool:
-    if not folder.is_dir():
-        return False
-    if (sizes := _noted_sizes(folder)) is not None:
-        return bool(sizes == _sizes(folder))
-    # Earlier releases noted no sizes. Each library has its own error for a damaged file.
-    try:
-        load(folder)
-    except Exception:
-        return False
-    _note_sizes(folder, _sizes(folder))
-    return True
+def _is_whole(folder: Path) -> bool:
+    return folder.is_dir() and recall("sizes", _sizes_key(folder)) == _sizes(folder)
 
 
 def _build(
     ref: ModelRef, folder: Path, build: Callable[[Path], None], load: Callable[[Path], object]
 ) -> None:
     if folder.exists():
-        log.warning("%s is damaged, and is made again.", folder)
+        log.warning("%s is damaged or out of date, and is made again.", folder)
     draft = Path(f"{folder}.partial")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
@@ -94,7 +84,7 @@ def _build(
             with file.open("rb+") as written:
                 os.fsync(written.fileno())
         shutil.rmtree(folder, ignore_errors=True)
-        _note_sizes(folder, _sizes(draft))
+        remember("sizes", _sizes_key(folder), _sizes(draft))
         draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
@@ -105,12 +95,8 @@ def _sizes(folder: Path) -> dict[str, int]:
     return {file.relative_to(folder).as_posix(): file.stat().st_size for file in files}
 
 
-def _noted_sizes(folder: Path) -> Any:
-    return recall("sizes", f"{folder.parent.name} {folder.name}")
-
-
-def _note_sizes(folder: Path, sizes: dict[str, int]) -> None:
-    remember("sizes", f"{folder.parent.name} {folder.name}", sizes)
+def _sizes_key(folder: Path) -> str:
+    return f"{folder.parent.name} {folder.name}"
 
 
 def recall(kind: str, key: str) -> Any:

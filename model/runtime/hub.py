@@ -142,9 +142,7 @@ def download(ref: ModelRef, patterns: list[str], *, weights: bool = False) -> Pa
     repository = f"models--{ref.name.replace('/', '--')}"
     snapshot = Path(constants.HF_HUB_CACHE, repository, "snapshots", ref.revision)
     key = f"{snapshot} {patterns} {weights}"
-    known = recall("downloads", key) or {}
-    # Earlier releases noted the names alone.
-    noted = known if isinstance(known, dict) else dict.fromkeys(known, 0)
+    noted = recall("download-sizes", key) or {}
     if noted and all(_is_whole(snapshot / file, size) for file, size in noted.items()):
         return snapshot
     hub = HfApi(os.environ.get("HF_ENDPOINT"))
@@ -166,7 +164,7 @@ def download(ref: ModelRef, patterns: list[str], *, weights: bool = False) -> Pa
         if _downloaded_commit(ref.name, ref.revision):
             return snapshot
         raise ChronoglotError(f"Cannot download {ref.name}: {first_line(error)}") from error
-    remember("downloads", key, {file: (snapshot / file).stat().st_size for file in files})
+    remember("download-sizes", key, {file: (snapshot / file).stat().st_size for file in files})
     return snapshot
 
 

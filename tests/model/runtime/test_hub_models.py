@@ -169,17 +169,32 @@ def cut(file):
     file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
 
 
-@pytest.mark.parametrize("sizes_noted", [True, False])
 @pytest.mark.parametrize("file", ["model.bin", "source.spm", "shared_vocabulary.json"])
-def test_a_truncated_model_is_converted_again(tiny, empty_cache, caplog, file, sizes_noted):
+def test_a_truncated_model_is_converted_again(tiny, empty_cache, caplog, file):
     plan = plan_translation(str(tiny("marian")), [("es", "en")])
     folder = converted(plan.routes[0].hops[0])
     cut(folder / file)
-    if not sizes_noted:  # As the first release left its cache.
-        shutil.rmtree(next(empty_cache.rglob("sizes")))
     with caplog.at_level(logging.WARNING):
         assert the_river(plan) == ["The river rose."]
-    assert caplog.messages == [f"{folder} is damaged, and is made again."]
+    assert caplog.messages == [f"{folder} is damaged or out of date, and is made again."]
+
+
+@pytest.mark.parametrize("reachable", [True, False])
+def test_a_cache_whose_notes_are_of_no_use_is_rebuilt_with_no_download(
+    hub, tiny, empty_cache, reachable
+):
+    hub.models[ES_EN] = tiny("marian")
+    plan = plan_translation(ES_EN, [("es", "en")])
+    cut(converted(plan.routes[0].hops[0]) / "model.bin")
+    shutil.rmtree(next(empty_cache.rglob("sizes")))
+    # Release d19d84e noted the names of downloads alone, and in this folder.
+    notes = next(empty_cache.rglob("download-sizes"))
+    for note in notes.rename(notes.with_name("downloads")).iterdir():
+        note.write_text(json.dumps(list(json.loads(note.read_text()))))
+    hub.requests.clear()
+    hub.failure = None if reachable else 503
+    assert the_river(plan) == ["The river rose."]
+    assert set(hub.requests) == {f"/api/models/{ES_EN}/revision/main"}
 
 
 def test_a_truncated_embedder_is_converted_again(empty_cache, tmp_path):
