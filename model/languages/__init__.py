@@ -12,12 +12,6 @@ _VARIANTS |= dict(zip("أإآىیکёşţ\u200c", "ااايي\u0643еșț ", str
 _VARIANT = re.compile(f"[{''.join(_VARIANTS)}]")
 
 
-@functools.cache
-def described_languages(section: str = "dates") -> frozenset[str]:
-    """The languages whose file has this section."""
-    return frozenset(code for code in _files() if section in language_data(code))
-
-
 @functools.lru_cache(maxsize=512)
 def language_data(code: str) -> dict[str, Any]:
     """Empty for a language with no file."""

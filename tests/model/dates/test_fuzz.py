@@ -6,12 +6,13 @@ from babel import localedata
 from babel.dates import format_date
 from hypothesis import given
 from hypothesis import strategies as st
+from support.languages import languages_with
 
 from chronoglot.model.dates import load_tagger, looks_ahead
 from chronoglot.model.dates.language import load_language
-from chronoglot.model.languages import described_languages, fold
+from chronoglot.model.languages import fold
 
-LANGUAGES = [*sorted(described_languages()), "ru", "ja"]
+LANGUAGES = [*languages_with("dates"), "sw"]
 NUMBERS = [
     "0",
     "00",
