@@ -75,6 +75,7 @@ def test_the_dockerfile_copies_what_exists_and_its_script_finds_the_models():
     copies = [shlex.split(line)[1:-1] for line in lines if line.startswith("COPY ")]
     sources = {name for names in copies if not names[0].startswith("--") for name in names}
     allowed = (DEPLOY / "Dockerfile.dockerignore").read_text().split()
+    assert {"pipelines", "transforms", "model", "schemas", "setup.py"} < sources
     assert all((ROOT / name).exists() and f"!{name}" in allowed for name in sources)
     flags = ("--languages=en,es", "--targets=en", "--translator=apertium")
     baked = subprocess.check_output([sys.executable, DEPLOY / "bake_models.py", *flags], text=True)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import safetensors.torch
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
@@ -143,6 +144,8 @@ def test_mixed_precision_learns_and_keeps_fp32_weights(tmp_path):
     assert mixed[0] != full[0]
     assert mixed[0] == pytest.approx(full[0], rel=0.02)
     assert mixed[20] < mixed[0] / 2
+    saved = safetensors.torch.load_file(tmp_path / "mixed" / store.WEIGHTS)
+    assert {x.dtype for x in saved.values() if x.is_floating_point()} == {torch.float32}
 
 
 def test_divergence_is_an_error_and_the_checkpoint_stays_sound(tmp_path):

@@ -124,7 +124,8 @@ def test_a_real_server(run, tmp_path):
     with real_server(tmp_path / "server.log") as url:
         run("timeline", [BROKE_EN], url, f"--summarizer=llm:{SMALL_MODEL}")
     [(text, generated, warning)] = lines(tmp_path)
-    assert ("Valdora" in text, generated or text == BROKE_EN, warning) == (True, True, "")
+    # This model repeats a lone sentence, so the mark is what tells its line from the extract.
+    assert ("Valdora dam" in text, generated, warning) == (True, True, "")
     assert report(tmp_path / "out")["counters"]["llm"]["completion_tokens"] > 5
 
 

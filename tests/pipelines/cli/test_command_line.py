@@ -111,5 +111,6 @@ def test_results_go_to_stdout_and_only_our_progress_to_stderr(folder):
     assert DAM_BROKE in done.stdout
     assert done.stdout.endswith("Open out/all/en/timeline.html\n")
     ours = {"Reading", "Using", "Embedding", "Getting", "Downloading", "Converting", "Choosing"}
-    assert {line.split()[0] for line in done.stderr.splitlines()} - {"Waiting"} <= ours
+    said = {line.split()[0] for line in done.stderr.splitlines()} - {"Waiting"}
+    assert {"Reading", "Choosing"} <= said <= ours
     assert json.loads((folder / "out/run.json").read_text())["warnings"] == []

@@ -107,11 +107,14 @@ def test_the_transform_scores_each_timeline_with_its_own_coverage():
         ScoreTimelines(references, rouge="perl")
 
 
-@pytest.mark.parametrize(("name", "language"), [("thai", "th"), ("lao", "lo")])
-def test_scripts_with_no_spaces_are_scored_by_their_words(name, language):
+@pytest.mark.parametrize(
+    ("name", "language", "three"), [("thai", "th", "สาม"), ("lao", "lo", "ສາມ")]
+)
+def test_scripts_with_no_spaces_are_scored_by_their_words(name, language, three):
     folder = Path(__file__).parents[2] / "faults/scoring"
     predicted, reference = (
         unicode_tokens((folder / f"{name}-a-{kind}.txt").read_text("utf-8"), language)
         for kind in ("timeline", "reference")
     )
+    assert three in reference
     assert len(set(predicted) & set(reference)) > len(set(reference)) / 2 > 5

@@ -16,8 +16,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from rich.console import Console
+from support.languages import languages_with
 from support.rendered_timelines import flood, hostile, may, render_timeline, sentence
 
+from chronoglot.model.languages import language_data
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.timeline_json import timeline_from_json
 from chronoglot.schemas.timelines import Coverage, Entry, Event, Source, Timeline
@@ -298,7 +300,7 @@ def test_folders_never_escape_or_collide(topics):
         assert len(folder.encode()) < 255
 
 
-@pytest.mark.parametrize("language", ["es", "fr", "it", "de", "pt", "zh"])
+@pytest.mark.parametrize("language", sorted({*languages_with("page")} - {"en"}))
 def test_every_language_has_every_phrase_with_the_same_blanks(language):
     def blanks(table):
         forms = {key: value if isinstance(value, list) else [value] for key, value in table.items()}
@@ -308,7 +310,9 @@ def test_every_language_has_every_phrase_with_the_same_blanks(language):
             for form in forms[key]
         }
 
-    assert blanks(page_phrases(language)) == blanks(page_phrases("en"))
+    # `page_phrases` fills a gap with English, so the language's own file is what is compared.
+    own = language_data(language)["page"]
+    assert blanks(own) == blanks(page_phrases("en"))
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,10 @@ def test_a_corrupt_file_is_named_or_read_in_full(tmp_path_factory, name, share, 
     at = int(share * len(FILES[name]))
     content = FILES[name][:at] + junk + FILES[name][at + len(junk) :]
     path = write(tmp_path_factory.getbasetemp() / name, content)
-    assert complaints(path) or len(read_clean(path)) == 3
+    if found := complaints(path):
+        assert [each for each in found if str(path) not in each] == []
+    else:
+        assert len(read_clean(path)) == 3
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.json", "a.csv"])
