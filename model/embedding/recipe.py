@@ -70,7 +70,7 @@ def read_recipe(ref: ModelRef) -> Recipe:
 
 
 def _pooling_mode(ref: ModelRef, settings: dict[str, Any]) -> str:
-    # Older releases write one flag per mode, such as pooling_mode_mean_tokens.
+    # Many models have one flag per mode instead, such as pooling_mode_mean_tokens.
     flags = [key for key, value in settings.items() if key.startswith("pooling_mode_") and value]
     modes = settings.get("pooling_mode") or [
         flag.removeprefix("pooling_mode_").removesuffix("_tokens").removesuffix("_token")
