@@ -1,6 +1,6 @@
-"""Checkpoints of format 1, written here as that release wrote them, must open and mean the same.
+"""The checkpoints of each release must open, and write what they wrote.
 
-No weights are committed, so a formula fills tensors of the recorded names and shapes.
+Format 1's weights are not committed, so a formula fills tensors of the recorded names and shapes.
 """
 
 import hashlib
@@ -16,7 +16,8 @@ from support.cgs import write_days
 from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint
 from chronoglot.model.cgs.generation import load_generator
 
-STORED = Path(__file__).parent / "format-1/checkpoints"
+RELEASED = Path(__file__).with_name("released")
+STORED = RELEASED / "d19d84e/checkpoints"
 TEXT = ["Los vecinos visitaron el puente y el faro.", "Los bomberos cerraron el puente."]
 
 
@@ -46,3 +47,11 @@ def summary_by(recorded, folder):
 def test_a_checkpoint_writes_what_it_wrote(variant, tmp_path):
     recorded = json.loads((STORED / f"{variant}.json").read_bytes())
     assert summary_by(recorded, tmp_path) == recorded["summary"]
+
+
+@pytest.mark.slow
+def test_a_checkpoint_with_a_backbone_writes_what_it_wrote():
+    generator = load_generator(resolve_checkpoint(RELEASED / "a09985f/checkpoint"), "cpu")
+    eruption = ["El volcán Orvela entró en erupción este sábado en la isla de Calvessa."]
+    # Eight steps of training taught it only to stop early. Its backbone alone writes on.
+    assert write_days(generator, [TEXT, eruption]) == ["The", "The Orvela"]
