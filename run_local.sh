@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # ./run_local.sh              builds and prints the timeline of the bundled sample
 # ./run_local.sh test [ARGS]  runs the tests
+# ./run_local.sh test fast    runs the quick ones, which need no model and no other program
 # ./run_local.sh ARGS         runs `chronoglot ARGS`
 # Each first installs what it needs into .venv. PYTHON names the interpreter to make it with.
 set -euo pipefail
@@ -82,6 +83,7 @@ install() {
 if [[ ${1-} == test ]]; then
   install clues,evaluate,dev,gcp
   cd "$root"
+  [[ ${2-} != fast ]] || set -- test --fast "${@:3}"
   PATH=$venv/bin:$PATH exec python -m pytest \
     --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder "${@:2}"
 fi

@@ -52,12 +52,12 @@ def machine(tmp_path):
     return tmp_path
 
 
-def run_local(machine, reachable=True):
+def run_local(machine, reachable=True, call="--help"):
     uv = {"uv-1.data/scripts/uv": f'#!/bin/sh\nexec {find_uv_bin()} "$@"\n'}
     usual = [wheel("torch", "2.9.0", ["cuda"]), wheel("cuda", "1"), wheel("uv", "1", files=uv)]
     with package_index(machine, usual, [wheel("torch", "2.9.0+cpu")] * reachable) as variables:
         return subprocess.run(
-            [machine / "project/run_local.sh", "--help"],
+            [machine / "project/run_local.sh", *call.split()],
             env={"PATH": str(machine / "bin"), "HOME": str(machine), **variables},
             capture_output=True,
             text=True,
@@ -82,6 +82,16 @@ def test_a_machine_with_no_gpu_gets_the_cpu_build_if_it_can(machine, has, reacha
     done = run_local(machine, reachable)
     assert done.stdout.strip() == installed, done.stderr
     assert ("cannot be reached" in done.stderr) == (not reachable)
+
+
+def test_fast_becomes_a_flag_and_other_words_go_to_pytest(machine):
+    (machine / "bin/uv").symlink_to(find_uv_bin())
+    (machine / "project/pytest.py").write_text("import sys; print(*sys.argv[1:])")
+    usual = run_local(machine, call="test").stdout.strip()
+    assert "--numprocesses" in usual
+    assert "fast" not in usual
+    assert run_local(machine, call="test fast -x").stdout.strip() == f"{usual} --fast -x"
+    assert run_local(machine, call="test -k fast").stdout.strip() == f"{usual} -k fast"
 
 
 def test_an_intel_mac_is_told_before_anything_is_downloaded(machine):
