@@ -163,6 +163,8 @@ class DayDraft:
 
     day: ChosenDay
     candidates: tuple[Candidate, ...]
+    lines: int = 1
+    """How many of the first make the entry, if they translate well."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,25 +1,27 @@
-"""Choosing a day's lines by merit and by how safely they translate.
+"""Choosing a day's lines again, once it is known how safely they translate.
 
-Translation is the dearest step. So each day is ordered as if its untried sentences would translate
-fairly well, those that come first are translated, and it is ordered again, until nothing changes.
+Translation is the dearest step. So only the draft's entry and some runners-up are translated, and
+further sentences only while one of them could still make a better first line.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from chronoglot.model.entries.in_order import segment_for, shown
-from chronoglot.model.events.line_selection import SAME_EVENT, likeness, order_entry
+from chronoglot.model.events.line_selection import (
+    SAME_EVENT,
+    SIDE_EVENT,
+    likeness,
+    order_entry,
+    translation_risk,
+)
 from chronoglot.model.summarizers.loaded_models import LoadedModels
-from chronoglot.model.text.words import length_in_words
 from chronoglot.model.translation.checked_translator import Segment, Translation
 from chronoglot.schemas.candidates import SPARES, Candidate, DayDraft, DaySummary
 
-# Costs are in units of merit, of which a day's best sentences lie about 0.03 apart.
+# Costs are in units of merit.
 _UNTRANSLATED, _WARNED, _STAND_IN = 0.5, 0.25, 0.15
-_UNTRIED_PER_WORD = 0.002
-# A safer translation is no reason to open with colour in place of the day's main event.
-_SIDE_EVENT = 0.08
 # From this agreement up, few translations are false. Each point under it costs as much merit.
 _SAFE, _COST_OF_DOUBT = 0.89, 2.0
 # An entry can do without a further line, so an inventor's must be safer than a warning asks.
@@ -41,32 +43,35 @@ def write_reranked(drafts: Sequence[DayDraft], loaded: LoadedModels) -> list[Day
 class _Day:
     def __init__(self, draft: DayDraft) -> None:
         self._draft, self._request = draft, draft.day.request
-        self._lines = self._request.sentences + self._request.more
+        self._main_event = min(draft.candidates, key=Candidate.precedence).event
         self._likeness = likeness(draft.candidates, draft.candidates)
         self.known: dict[Segment, Translation] = {}
         """Only what this day asked for, so that it does not depend on the others in its batch."""
 
     def wanted(self) -> list[Segment]:
-        """The entry first. Then a safer first line if one is needed, or else a runner-up."""
-        order = self._order(self._draft.candidates, self._lines + SPARES)
-        entry = order[:1] + [c for c in order[1 : self._request.sentences] if not c.doubt]
+        """The entry and its runners-up. Then the sentences that might beat its first line."""
+        request, candidates = self._request, self._draft.candidates
         # What the entry turns down still serves as a runner-up, so half of those are paid for.
-        budget = self._request.sentences + math.ceil(self._request.more / 2)
+        budget = request.sentences + math.ceil(request.more / 2)
         if not self.known:
-            return self._untried(entry)
-        if self._untried(order[:1]):
-            left = self._left(max(budget, 1 + SPARES))
-            return self._untried(order)[: min(_TRIED_AT_ONCE, left)]
-        return self._untried(order[: self._lines])[: self._left(budget)]
+            lines = map(self._segment, candidates[: request.sentences + request.more])
+            return self._within(budget, lines)
+        best = max(map(self._worth, self._tried()))
+        rivals = (each for each in candidates if self._worth(each) > best)
+        ranked = map(self._segment, sorted(rivals, key=self._worth, reverse=True))
+        return self._within(max(budget, 1 + SPARES), ranked)[:_TRIED_AT_ONCE]
 
-    def _untried(self, candidates: Sequence[Candidate]) -> list[Segment]:
-        return [segment for segment in map(self._segment, candidates) if segment not in self.known]
-
-    def _left(self, budget: int) -> int:
-        return max(0, budget - sum(segment.source != segment.target for segment in self.known))
+    def _within(self, budget: int, segments: Iterable[Segment]) -> list[Segment]:
+        """Those that need no translation cost nothing."""
+        left, wanted = budget - sum(each.source != each.target for each in self.known), []
+        for segment in segments:
+            if segment.source == segment.target or (left := left - 1) >= 0:
+                wanted.append(segment)
+        return wanted
 
     def summary(self) -> DaySummary:
-        order = self._order(self._tried(), self._lines + SPARES)
+        rated = [replace(each, merit=self._worth(each)) for each in self._tried()]
+        order = order_entry(rated, len(rated))
         entry = order[:1] + [
             c for c in order[1 : self._request.sentences] if self._adds(c, order[0])
         ]
@@ -85,25 +90,21 @@ class _Day:
         )
         return not candidate.doubt and (is_safe or self._of(first).is_untranslated)
 
-    def _order(self, candidates: Sequence[Candidate], most: int) -> list[Candidate]:
-        """A sentence that reports the same thing as a better one may take its rank."""
-        everyone = self._draft.candidates
-        rated = []
-        for each in candidates:
-            alike = self._likeness[everyone.index(each)] >= SAME_EVENT
-            better = (
-                other.merit - self._cost(each)
-                for other, is_alike in zip(everyone, alike, strict=True)
-                if is_alike and not each.doubt and self._has_failed(other)
-            )
-            own = each.merit - self._cost(each) - _SIDE_EVENT * (each.event != everyone[0].event)
-            rated.append(replace(each, merit=(own + max([own, *better])) / 2))
-        return order_entry(rated, most)
+    def _worth(self, candidate: Candidate) -> float:
+        """A sentence that reports the same thing as a better one that failed may take its rank."""
+        everyone, cost = self._draft.candidates, self._cost(candidate)
+        alike = self._likeness[everyone.index(candidate)] >= SAME_EVENT
+        better = (
+            other.merit - cost
+            for other, is_alike in zip(everyone, alike, strict=True)
+            if is_alike and not candidate.doubt and self._has_failed(other)
+        )
+        own = candidate.merit - cost - SIDE_EVENT * (candidate.event != self._main_event)
+        return (own + max([own, *better])) / 2
 
     def _cost(self, candidate: Candidate) -> float:
         if self._segment(candidate) not in self.known:
-            is_foreign = candidate.language != self._request.target
-            return _UNTRIED_PER_WORD * length_in_words(candidate.text) * is_foreign
+            return translation_risk(candidate, self._request.target)
         own = self._of(candidate)
         if own.warning:
             return _UNTRANSLATED if own.is_untranslated else _WARNED + 0.1 * (1 - own.agreement)

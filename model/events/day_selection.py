@@ -8,7 +8,7 @@ import numpy as np
 
 from chronoglot.model.embedding.vectors import vectors_of
 from chronoglot.model.events.event_dates import NEIGHBOURING_DAYS, settle_days
-from chronoglot.model.events.line_selection import order_entry, untold
+from chronoglot.model.events.line_selection import choose_lines, untold
 from chronoglot.model.events.shortlist import with_features
 from chronoglot.model.events.weights import Features, Weights, weigh
 from chronoglot.schemas.candidates import CHOSEN, Candidate, ChosenDay, DayDraft, DayPool
@@ -65,9 +65,8 @@ def select_days(
             drafts.append(DayDraft(day=replace(each.day, spare=True), candidates=tuple(left[:1])))
         else:
             chosen += not each.day.is_pinned
-            first, *others = order_entry(left, request.sentences)
-            told += [(each.day, said) for said in (first, *(c for c in others if not c.doubt))]
-            drafts.append(DayDraft(day=each.day, candidates=tuple(left)))
+            drafts.append(draft := choose_lines(left, each.day))
+            told += [(each.day, said) for said in draft.candidates[: draft.lines]]
     return drafts
 
 

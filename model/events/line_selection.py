@@ -8,14 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chronoglot.model.embedding.vectors import vectors_of
-from chronoglot.model.text.words import terms
-from chronoglot.schemas.candidates import Candidate
+from chronoglot.model.text.words import length_in_words, terms
+from chronoglot.schemas.candidates import SPARES, Candidate, ChosenDay, DayDraft
 
 # Likeness is the default embedder's cosine, plus a share of the overlap in words.
 _OVERLAP = 0.3
 _RELATED, SAME_EVENT, _SAME_WORDS = 0.4, 0.62, 0.85
 _REPEAT_COST = 0.1
 _FAR_BEHIND = 0.2
+# Costs are in units of merit, of which a day's best sentences lie about 0.03 apart.
+_TO_TRANSLATE_A_WORD = 0.002
+SIDE_EVENT = 0.08
+"""A safer translation is no reason to open with colour in place of the day's main event."""
 
 
 def likeness(rows: Sequence[Candidate], columns: Sequence[Candidate]) -> NDArray[np.float64]:
@@ -36,6 +40,30 @@ def untold(candidates: Sequence[Candidate], nearby: Sequence[Candidate]) -> list
         for each, told in zip(candidates, before, strict=True)
         if told < _SAME_WORDS
     ]
+
+
+def translation_risk(candidate: Candidate, target: str) -> float:
+    """What a sentence is expected to lose in merit, before its translation is known."""
+    return _TO_TRANSLATE_A_WORD * length_in_words(candidate.text) * (candidate.language != target)
+
+
+def choose_lines(candidates: Sequence[Candidate], day: ChosenDay) -> DayDraft:
+    """The entry's sentences by merit, then the runners-up, then those that would only repeat."""
+    request, main_event = day.request, candidates[0].event
+    expected = [
+        replace(
+            each,
+            merit=each.merit
+            - translation_risk(each, request.target)
+            - SIDE_EVENT * (each.event != main_event),
+        )
+        for each in candidates
+    ]
+    first, *others = order_entry(expected, request.sentences + request.more + SPARES)
+    entry = [first, *(each for each in others[: request.sentences - 1] if not each.doubt)]
+    by_id = {each.id: each for each in candidates}
+    ids = dict.fromkeys(each.id for each in (*entry, *others, *candidates))
+    return DayDraft(day=day, candidates=tuple(map(by_id.__getitem__, ids)), lines=len(entry))
 
 
 def order_entry(candidates: Sequence[Candidate], most: int) -> list[Candidate]:
