@@ -5,7 +5,7 @@ import functools
 import gc
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,7 +18,8 @@ from chronoglot.model.entries.reranked import write_reranked
 from chronoglot.model.events import excerpts, subject, votes
 from chronoglot.model.events.candidates import find_candidates, merit
 from chronoglot.model.events.clustering import cluster_events
-from chronoglot.model.events.day_selection import rate_days, select_days
+from chronoglot.model.events.day_selection import rate_days
+from chronoglot.model.events.event_search import find_events
 from chronoglot.model.events.query_relevance import Queries, keep_relevant
 from chronoglot.model.events.shortlist import (
     MOST_CANDIDATES,
@@ -40,7 +41,7 @@ from chronoglot.schemas.articles import Article, Document
 from chronoglot.schemas.candidates import Candidate, DayDraft, DayPool, DaySummary
 from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.schemas.scores import Scores
-from chronoglot.schemas.settings import TimelineRequest
+from chronoglot.schemas.settings import Models, TimelineRequest
 from chronoglot.transforms.cache.embeddings import load_embed
 from chronoglot.transforms.cache.translations import cached_translator
 from chronoglot.transforms.readers.planning import read_articles
@@ -74,6 +75,7 @@ class Trial:
     group: str
     task: Task
     topic: Topic
+    models: Models
     embed: Embed
     translator: CheckedTranslator
 
@@ -99,17 +101,18 @@ class Trial:
             best = tuple(best_of_each_language(rated, MOST_CANDIDATES))
             pool = DayPool(topic=day.topic, date=day.date, candidates=best, chosen_by=(day,))
             pools += narrow(pool, _any_language, weights.sentences)
-        embedded = embed_sentences(pools, self.embed)
-        return [cluster_events(pool, DEFAULT_EMBEDDER, weights.sentences) for pool in embedded]
+        return pools
+
+    def drafts(self, weights: Weights, request: TimelineRequest | None = None) -> list[DayDraft]:
+        found = find_events([self.pools(weights, request)], self.embed, self.models, weights)
+        return [each for each in found if not each.day.spare]
 
     def own_days(self, weights: Weights) -> set[dt.date]:
         """What the method chooses when it is told no length and no window."""
-        pools = self.pools(weights, TimelineRequest(target="en"))
-        return {draft.day.date for draft in _chosen(pools, weights)}
+        return {draft.day.date for draft in self.drafts(weights, TimelineRequest(target="en"))}
 
     def summaries(self, weights: Weights) -> list[DaySummary]:
-        drafts = _chosen(self.pools(weights), weights)
-        return write_reranked(drafts, LoadedModels(self.translator))
+        return write_reranked(self.drafts(weights), LoadedModels(self.translator))
 
     def score(self, weights: Weights) -> Scores:
         predicted = {d.day.date: [s.text for s in d.sentences] for d in self.summaries(weights)}
@@ -123,7 +126,9 @@ class Trial:
         task, weights = self.task, shipped_weights()
         features = votes.day_features(self.topic.tallies)
         days = [d for d in sorted(features) if task.start <= d <= task.end]
-        contenders = rate_days(self.pools(weights), _any_language, weights.sentences)
+        embedded = embed_sentences(self.pools(weights), self.embed)
+        clustered = [cluster_events(pool, DEFAULT_EMBEDDER, weights.sentences) for pool in embedded]
+        contenders = rate_days(clustered, _any_language, weights.sentences)
         contenders = [each for each in contenders if not each.candidates[0].doubt]
         right = [each for each in contenders if each.day.date in task.reference]
         shown = self.translator.translate_unchecked(
@@ -147,10 +152,6 @@ class Trial:
                 for each in contenders
             ],
         )
-
-
-def _chosen(pools: Iterable[DayPool], weights: Weights) -> list[DayDraft]:
-    return [each for each in select_days(pools, _any_language, weights) if not each.day.spare]
 
 
 def _any_language(_: str, target: str = "") -> bool:
@@ -183,7 +184,9 @@ def load_trials(data: Path, store: str) -> list[Trial]:
     tasks += [("Entities", task) for task in load_dataset(data / "entities", entities=True)]
     one_each = {task.topic: task for _, task in tasks}
     topics = {name: Topic(_excerpts(task, embed)) for name, task in one_each.items()}
-    return [Trial(group, task, topics[task.topic], embed, translator) for group, task in tasks]
+    return [
+        Trial(group, task, topics[task.topic], models, embed, translator) for group, task in tasks
+    ]
 
 
 def _remembering(embed: Embed) -> Callable[[Sequence[str]], list[bytes]]:

@@ -13,7 +13,7 @@ Embed = Callable[[Sequence[str]], list[bytes]]
 
 
 def embed_sentences(pools: Sequence[DayPool], embed: Embed) -> list[DayPool]:
-    texts = list(dict.fromkeys(each.text for pool in pools for each in pool.candidates))
+    texts = [each.text for pool in pools for each in pool.candidates]
     vectors = dict(zip(texts, embed(texts), strict=True))
     return [
         replace(pool, candidates=tuple(replace(c, vector=vectors[c.text]) for c in pool.candidates))

@@ -15,7 +15,9 @@ from chronoglot.schemas.candidates import CHOSEN, Candidate, ChosenDay, DayDraft
 
 # A sentence this much less close to the story than its days usually are is from another story.
 _ASTRAY = 0.5
-_BEST, _OFFERED_TO_AN_EDITOR = 3, 4
+_BEST = 3
+SPARE_DAYS = 4
+"""How many that were nearly chosen are offered to an editor."""
 
 
 @dataclass(frozen=True)
@@ -41,15 +43,12 @@ def select_days(
         for each in contenders
     ]
     scored.sort(key=lambda c: (not c.day.is_pinned, _is_doubtful(c), -c.day.score, c.day.date))
-    request, pinned = scored[0].day.request, scored[0].day.edits.pinned_days
-    length = scored[0].day.length - len(pinned)
     drafts: list[DayDraft] = []
     told: list[tuple[ChosenDay, Candidate]] = []
     chosen = spares = 0
     for each in scored:
-        is_weak = _is_doubtful(each) and request.dates is None and 2 * chosen >= length
-        is_spare = not each.day.is_pinned and (chosen == length or is_weak)
-        if is_spare and spares == _OFFERED_TO_AN_EDITOR:
+        is_spare = not is_wanted(each.day, _is_doubtful(each), chosen)
+        if is_spare and spares == SPARE_DAYS:
             break
         # Far apart, alike sentences are alike events; only the very same one is a repeat.
         texts = {candidate.text for candidate in each.candidates}
@@ -68,6 +67,14 @@ def select_days(
             drafts.append(draft := choose_lines(left, each.day))
             told += [(each.day, said) for said in draft.candidates[: draft.lines]]
     return drafts
+
+
+def is_wanted(day: ChosenDay, is_doubtful: bool, chosen: int) -> bool:
+    """`chosen` days, pins aside, come before it. Doubtful ones fill half of a default length."""
+    if day.is_pinned:
+        return True
+    length = day.length - len(day.edits.pinned_days)
+    return chosen < (length / 2 if is_doubtful and day.request.dates is None else length)
 
 
 def rate_days(

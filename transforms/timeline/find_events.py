@@ -1,13 +1,13 @@
 """The default method's way from tagged documents to the events of each timeline."""
 
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import apache_beam as beam
 
-from chronoglot.model.events.clustering import cluster_events
-from chronoglot.model.events.day_selection import select_days
+from chronoglot.model.embedding.vectors import Embed, embed_sentences
+from chronoglot.model.events.event_search import find_events
 from chronoglot.model.events.weights import shipped_weights
 from chronoglot.model.summarizers import needs_vectors
 from chronoglot.model.summarizers.days import summarize_dates
@@ -15,13 +15,15 @@ from chronoglot.schemas.articles import CLEANED, FOCUSED, Document
 from chronoglot.schemas.candidates import DayDraft, DayPool
 from chronoglot.schemas.settings import FUSION, Models, TimelineRequest, finds_events
 from chronoglot.transforms.base import PCollection, Stage, WiringError
-from chronoglot.transforms.counters import flat_map
+from chronoglot.transforms.cache.embeddings import load_embed
+from chronoglot.transforms.inference import RunModel
 from chronoglot.transforms.ingest.tagging import refuse_untagged
-from chronoglot.transforms.timeline.embedding import EmbedSentences
 from chronoglot.transforms.timeline.excerpts import DiscountRepeats, ExcerptDocuments
 from chronoglot.transforms.timeline.ranking import RankDates
 from chronoglot.transforms.timeline.relevance import WeighBySubject
 from chronoglot.transforms.timeline.shortlisting import ShortlistCandidates
+
+_SENTENCES_PER_BATCH = 4000
 
 
 @dataclass(eq=False)
@@ -45,15 +47,20 @@ class FindEvents(Stage):
             _ = documents | beam.Map(_require_focus)
         excerpts = documents | ExcerptDocuments() | DiscountRepeats() | WeighBySubject(requests)
         days = excerpts | RankDates(requests, self.ranker, spares=True)
-        pools = (excerpts, days) | ShortlistCandidates(models)
-        if needs_vectors(request.summarizer for request in requests):
-            pools |= EmbedSentences(models)
-        return (
-            pools
+        timelines = (
+            (excerpts, days)
+            | ShortlistCandidates(models)
             | beam.Map(lambda pool: (pool.chosen_by[0].timeline_key, pool))
             | beam.GroupByKey()
-            | beam.Values()
-            | flat_map("events", _draft_timeline, models)
+            | beam.MapTuple(lambda _, pools: list(pools))
+        )
+        return timelines | RunModel(
+            "events",
+            functools.partial(load_embed, models),
+            functools.partial(_draft_timelines, models=models),
+            lambda pools: sum(len(pool.candidates) for pool in pools),
+            _SENTENCES_PER_BATCH,
+            models.accelerator,
         )
 
 
@@ -64,13 +71,15 @@ def _require_focus(document: Document) -> None:
         )
 
 
-def _draft_timeline(group: Iterable[DayPool], models: Models) -> list[DayDraft]:
-    pools, weights = list(group), shipped_weights()
-    request = pools[0].chosen_by[0].request
-    if not finds_events(request.summarizer):
-        return [draft for pool in pools for draft in summarize_dates(pool, models)]
-    embedder = models.embedder.name if models.embedder else ""
-    clustered = [cluster_events(pool, embedder, weights.sentences) for pool in pools]
-    return select_days(
-        clustered, functools.partial(models.can_show, target=request.target), weights
-    )
+def _draft_timelines(
+    timelines: Sequence[list[DayPool]], embed: Embed, models: Models
+) -> list[DayDraft]:
+    """One of the paper's summarizers may choose a day's sentences in place of its events."""
+    by_events, drafts = [], list[DayDraft]()
+    for pools in timelines:
+        if finds_events(summarizer := pools[0].chosen_by[0].request.summarizer):
+            by_events.append(pools)
+            continue
+        for pool in embed_sentences(pools, embed) if needs_vectors([summarizer]) else pools:
+            drafts += summarize_dates(pool, models)
+    return drafts + find_events(by_events, embed, models, shipped_weights())
