@@ -146,7 +146,7 @@ class ChosenDay:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class DayPool:
+class DayPool(QuickToPickle):
     """A day's candidates, shared by all the timelines that chose the day."""
 
     topic: str
@@ -158,7 +158,7 @@ class DayPool:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class DayDraft:
+class DayDraft(QuickToPickle):
     """A day's candidates in order of choice, with spares for translations that fail."""
 
     day: ChosenDay
@@ -168,7 +168,7 @@ class DayDraft:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class DaySummary:
+class DaySummary(QuickToPickle):
     """A day's sentences in the reader's language: the entry's own, then the runners-up."""
 
     day: ChosenDay

@@ -26,6 +26,8 @@ def normalize_language(text: str) -> str | None:
     A language that has no two-letter code keeps its three-letter one.
     """
     name = text.partition("(")[0].strip().casefold()
+    if not name:
+        return None
     if (tag := _TAG.fullmatch(name)) and (code := _from_code(tag[1])):
         return code
     for written_in in COMMON_LANGUAGES:

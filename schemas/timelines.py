@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from chronoglot.schemas.articles import sentence_id
+from chronoglot.schemas.pickling import QuickToPickle
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +100,7 @@ class Coverage:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Timeline:
+class Timeline(QuickToPickle):
     """The entries of one topic in one language, oldest first."""
 
     topic: str

@@ -7,9 +7,7 @@ import numpy as np
 
 from chronoglot.model.embedding.vectors import Embed
 from chronoglot.model.events.excerpts import LEAD
-from chronoglot.model.stories.matching import match_queries
 from chronoglot.model.stories.queries import share_of
-from chronoglot.model.stories.sorting import Sorting
 from chronoglot.schemas.articles import DEFAULT_TOPIC, Document, LeftOut
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.settings import TimelineRequest
@@ -63,6 +61,10 @@ def choose_articles(
     embed: Embed,
 ) -> tuple[list[Mapping[str, float]], list[Absence]]:
     """For each article, the topics that it joins and the least that it weighs in each."""
+    # SciPy is slow to import, and a job with no query does without it.
+    from chronoglot.model.stories.matching import match_queries
+    from chronoglot.model.stories.sorting import Sorting
+
     chosen: list[dict[str, float]] = [{} for _ in sketches]
     sought = {}
     for topic, query in asked.items():

@@ -1,9 +1,11 @@
 """Carrying out a translation plan."""
 
+import itertools
 import threading
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol
 
 import regex
@@ -12,7 +14,7 @@ from chronoglot.model.embedding import prepare_embedder
 from chronoglot.model.faithfulness import Claim
 from chronoglot.model.faithfulness.details import changed_details
 from chronoglot.model.runtime.chat import chat_with
-from chronoglot.model.runtime.device import resolve_device
+from chronoglot.model.runtime.device import cpu_threads, resolve_device
 from chronoglot.model.translation.apertium import ApertiumEngine
 from chronoglot.model.translation.families import FAMILIES
 from chronoglot.model.translation.guard import flaw
@@ -104,11 +106,15 @@ class Translator:
         by_model = defaultdict(list)
         for job in jobs:
             by_model[job[1].model].append(job)
-        return {
-            job: answer
-            for some in by_model.values()
-            for job, answer in zip(some, self._engine(some[0][1]).translate(some), strict=True)
-        }
+
+        def answers(some: list[tuple[str, Hop]]) -> Iterable[tuple[tuple[str, Hop], list[str]]]:
+            return zip(some, self._engine(some[0][1]).translate(some), strict=True)
+
+        # A neural model keeps all cores busy, but Apertium mostly waits for its programs to start.
+        waits = all(hop.engine == "apertium" for _, hop in jobs)
+        with ThreadPoolExecutor(cpu_threads(self._threads)) as pool:
+            found = (pool.map if waits else map)(answers, by_model.values())
+            return dict(itertools.chain.from_iterable(found))
 
     def _engine(self, hop: Hop) -> Engine:
         with self._loading:

@@ -15,6 +15,7 @@ from types import ModuleType
 from typing import NoReturn
 
 from chronoglot.pipelines.cli.console import printable, reporting
+from chronoglot.pipelines.runtime.garbage import rare_collections
 from chronoglot.schemas.errors import ChronoglotError, InputError
 
 COMMANDS = {
@@ -46,7 +47,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         command, args = _parse(list(sys.argv[1:] if argv is None else argv))
         verbose = args.verbose
-        with reporting(verbose):
+        with reporting(verbose), rare_collections():
             command.run(args)
     except KeyboardInterrupt:
         return _fail("interrupted", _INTERRUPTED)

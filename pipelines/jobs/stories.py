@@ -13,7 +13,6 @@ from apache_beam.transforms.error_handling import ErrorHandler
 
 from chronoglot.model.events.excerpts import without_repeats
 from chronoglot.model.stories.sketches import sketch
-from chronoglot.model.stories.sorting import clearly_several
 from chronoglot.pipelines.jobs.corpus import Corpus, write_corpus
 from chronoglot.pipelines.jobs.intake import Intake, take_in
 from chronoglot.pipelines.jobs.model_choice import ModelChoice
@@ -120,11 +119,12 @@ def focus_on_queries(
 
 
 def warn_of_several_stories(job: Job, corpus: Corpus) -> None:
-    """Judged by a sample of a topic that stands alone, or that has no name."""
-    topics = corpus.statistics.topics
-    topic = topics[0] if len(topics) == 1 else DEFAULT_TOPIC
+    """Judged by a sample of the articles that were given no topic."""
+    topic = DEFAULT_TOPIC
     if sum(corpus.statistics.languages(topic).values()) < _FEWEST_TO_TELL:
         return
+    from chronoglot.model.stories.sorting import clearly_several
+
     paths = corpus.paths[:: 1 + len(corpus.paths) // _SAMPLED_SHARDS]
     table = pa.concat_tables(read_table(path).filter(pc.field("topic") == topic) for path in paths)
     first = pc.sort_indices(table["digest"])[:_SAMPLED_ARTICLES]

@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import gc
 import logging
 import os
 import re
@@ -16,6 +15,7 @@ from apache_beam.metrics.metric import MetricsFilter
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners.runner import PipelineResult
 
+from chronoglot.pipelines.runtime.garbage import rare_collections
 from chronoglot.schemas.errors import ChronoglotError, InputError
 from chronoglot.transforms.beam_internals import (
     connect_to_emulator,
@@ -36,7 +36,6 @@ _WHILE_RUNNING = re.compile(r"\s*\[while running '.*", re.DOTALL)
 _OUR_ERRORS = {"InputError": InputError, "ChronoglotError": ChronoglotError}
 _SHIPS_CODE = {"setup_file", "sdk_container_image", "extra_package", "requirements_file"}
 _MOST_LOCAL_WORKERS = 8
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 @dataclass(frozen=True)
@@ -123,7 +122,7 @@ class Runner:
                 # Only Dataflow knows of dry runs. Any other runner would run the pipeline.
                 _ = pipeline.run() if self._is_dataflow else pipeline.to_runner_api()
                 return Counter()
-            with _rare_collections():
+            with rare_collections():
                 result = pipeline.run()
                 state = _wait(result)
         except Exception as error:
@@ -183,17 +182,6 @@ class Runner:
         # Beam would take --dry_run=false for true.
         flags = [flag for flag in _joined(self.flags) if _name(flag) != "dry_run"]
         return [*flags, "--dry_run=true"] if self.is_dry_run else flags
-
-
-@contextlib.contextmanager
-def _rare_collections() -> Iterator[None]:
-    """Records form no cycles, and by default Python searches for them every 700 objects."""
-    usual = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def _wait(result: PipelineResult) -> str:

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 import apache_beam as beam
 
 from chronoglot.model.stories.continuity import continued
-from chronoglot.model.stories.sorting import Sorting
 from chronoglot.schemas.articles import DEFAULT_TOPIC, Document
 from chronoglot.schemas.files import Folder, absolute
 from chronoglot.schemas.settings import Models
@@ -57,6 +56,8 @@ class _Sort:
     night: dt.date
 
     def __call__(self, _: str, sketches: Sequence[Sketch], __: object) -> list[str]:
+        from chronoglot.model.stories.sorting import Sorting
+
         sorting = Sorting(sketches, load_embed(self.models) if self.models.embedder else None)
         groups = sorting.groups[: sorting.stories]
         last, before = read_last_stories(self.earlier)
