@@ -54,8 +54,9 @@ class _Day:
         # What the entry turns down still serves as a runner-up, so half of those are paid for.
         budget = request.sentences + math.ceil(request.more / 2)
         if not self.known:
-            lines = map(self._segment, candidates[: request.sentences + request.more])
-            return self._within(budget, lines)
+            own = (each for each in candidates if each.language == request.target)
+            lines = (*candidates[: self._draft.lines + request.more], *own)
+            return self._within(budget, map(self._segment, lines))
         best = max(map(self._worth, self._tried()))
         rivals = (each for each in candidates if self._worth(each) > best)
         ranked = map(self._segment, sorted(rivals, key=self._worth, reverse=True))

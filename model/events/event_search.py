@@ -1,24 +1,28 @@
 """From the shortlists of each timeline's days to its drafts, embedding as few days as it can.
 
 Embedding is most of a job's work. So days are first ranked by what their words and votes say, and
-the next ones are embedded only while the timeline is short of days.
+the next ones are embedded only while the timeline is short of days, or they may beat one.
 """
 
 import functools
 import math
+import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from chronoglot.model.embedding.vectors import Embed, embed_sentences
 from chronoglot.model.events.clustering import cluster_events
 from chronoglot.model.events.day_selection import SPARE_DAYS, is_wanted, select_days
+from chronoglot.model.events.parallel_articles import PROFILE
 from chronoglot.model.events.weights import Weights, weigh
 from chronoglot.schemas.candidates import DayDraft, DayPool
 from chronoglot.schemas.settings import Models
 
-# Beyond the timeline's length, for the days that their events lift over the cut.
-_MARGIN = 0.15
-_MERIT = 0.2
+# Of the outlets that write on a day, its best event is carried by about this power.
+_CARRIED = 0.8
+_MOST_CHALLENGERS = 0.25
+"""As a share of the timeline's length."""
+_WEIGHT_OF_MERIT = 0.2
 
 
 def find_events(
@@ -44,16 +48,34 @@ class EventSearch:
         self._drafts: list[DayDraft] = []
 
     def next_days(self) -> list[DayPool]:
-        chosen = sum(not (each.day.spare or each.day.is_pinned) for each in self._drafts)
-        taken: list[DayPool] = []
-        while self._waiting:
-            day, best = self._waiting[0].chosen_by[0], self._waiting[0].candidates[0]
-            margin = 0 if self._clustered or best.doubt else math.floor(_MARGIN * day.length)
-            if not is_wanted(day, bool(best.doubt), chosen - margin):
-                break
-            chosen += not day.is_pinned
-            taken.append(self._waiting.pop(0))
+        taken = self._to_fill() or self._challengers()
+        dates = {pool.date for pool in taken}
+        self._waiting = [pool for pool in self._waiting if pool.date not in dates]
         return taken
+
+    def _to_fill(self) -> list[DayPool]:
+        chosen, taken = sum(not each.day.is_pinned for each in self._chosen()), []
+        for pool in self._waiting:
+            if is_wanted(day := pool.chosen_by[0], bool(pool.candidates[0].doubt), chosen):
+                chosen += not day.is_pinned
+                taken.append(pool)
+        return taken
+
+    def _challengers(self) -> list[DayPool]:
+        """The days that would beat a chosen one if their sentences were as good as is usual."""
+        if not (chosen := self._chosen()):
+            return []
+        usual = {
+            name: statistics.median(each.candidates[0].features[name] for each in chosen)
+            for name in ("eventful", "on_story")
+        }
+        bar = min(each.day.score for each in chosen) - weigh(usual, self._weights.second_look)
+        room = math.floor(chosen[0].day.length * (1 + _MOST_CHALLENGERS)) - len(self._clustered)
+        sound = (pool for pool in self._waiting if not pool.candidates[0].doubt)
+        return [pool for pool in sound if self._promise(pool) > bar][: max(0, room)]
+
+    def _chosen(self) -> list[DayDraft]:
+        return [each for each in self._drafts if not each.day.spare]
 
     def add(self, embedded: Iterable[DayPool]) -> None:
         embedder = self._models.embedder.name if self._models.embedder else ""
@@ -69,17 +91,18 @@ class EventSearch:
         for pool in self._waiting:
             has_room = sum(each.day.spare for each in drafts) < SPARE_DAYS
             if has_room and (best := pool.candidates[0]).text not in told:
-                score = round(
-                    weigh({"votes": pool.chosen_by[0].score}, self._weights.second_look), 4
-                )
-                day = replace(pool.chosen_by[0], spare=True, score=score)
+                day = replace(pool.chosen_by[0], spare=True, score=self._promise(pool))
                 drafts.append(DayDraft(day=day, candidates=(best,)))
         return drafts
 
+    def _promise(self, pool: DayPool) -> float:
+        """The part of the day's final score that can be guessed with no vectors."""
+        reports = (each for each in (*pool.candidates, *pool.others) if each.doubt != PROFILE)
+        outlets = {(each.language, each.outlet or each.article_id) for each in reports}
+        features = {"votes": pool.chosen_by[0].score, "carried": _CARRIED * math.log(len(outlets))}
+        return round(weigh(features, self._weights.second_look), 4)
+
     def _rank(self, pool: DayPool) -> tuple[object, ...]:
-        """As `select_days` will rank it, if all that report the day report its best event."""
         day, best = pool.chosen_by[0], pool.candidates[0]
-        outlets = {(each.language, each.outlet or each.article_id) for each in pool.candidates}
-        features = {"votes": day.score, "carried": math.log(len(outlets))}
-        score = weigh(features, self._weights.second_look) + _MERIT * best.merit
-        return not day.is_pinned, bool(best.doubt), -round(score, 4), day.date
+        promise = self._promise(pool) + _WEIGHT_OF_MERIT * best.merit
+        return not day.is_pinned, bool(best.doubt), -round(promise, 4), day.date
