@@ -20,7 +20,7 @@ from chronoglot.schemas.settings import Models
 
 # Of the outlets that write on a day, its best event is carried by about this power.
 _CARRIED = 0.8
-_MOST_CHALLENGERS = 0.25
+_MOST_CHALLENGERS = 0.4
 """As a share of the timeline's length."""
 _WEIGHT_OF_MERIT = 0.2
 
