@@ -75,3 +75,12 @@ def split_off(elements: PCollection, test: Callable[[Any], bool]) -> list[PColle
     """The elements that fail the test, then those that pass."""
     side: Any = lambda each, _: int(test(each))  # noqa: E731
     return list(elements | beam.Partition(side, 2))
+
+
+@beam.ptransform_fn  # type: ignore[untyped-decorator]
+def with_all(elements: PCollection, function: Callable[..., Any], *args: Any) -> PCollection:
+    """Gives `function` of a list of all the elements, in fewer steps than a global combiner."""
+    everything = beam.pvalue.AsList(elements)
+    return (
+        elements.pipeline | beam.Impulse() | beam.Map(lambda _, *a: function(*a), everything, *args)
+    )

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 import apache_beam as beam
 import pyarrow as pa
 import pyarrow.parquet as pq
-from apache_beam.transforms import combiners, window
+from apache_beam.transforms import window
 
 from chronoglot.schemas.arrow import from_table, to_table
 from chronoglot.schemas.cache_rows import shard_name
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.files import UNFINISHED, Folder, absolute, open_file
 from chronoglot.schemas.parquet import parquet_bytes, parquet_files
-from chronoglot.transforms.base import PCollection, Stage
+from chronoglot.transforms.base import PCollection, Stage, with_all
 from chronoglot.transforms.batches import Batch, Unbatch, flat_map_batches
 from chronoglot.transforms.counters import map_each
 
@@ -51,8 +51,8 @@ class WriteTables(WriteRecords):
             tables
             | map_each("write", _write_shard, folder)
             | beam.WindowInto(window.GlobalWindows())
-            | combiners.ToList()
-            | beam.FlatMap(_name_shards, folder, self.record)
+            | with_all(_name_shards, folder, self.record)
+            | beam.FlatMap(iter)
         )
 
 

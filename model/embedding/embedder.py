@@ -1,14 +1,15 @@
 """Resolving, converting, loading and running a sentence embedder."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from chronoglot.model.embedding.encoders import CONVERTIBLE, int8_encoder, torch_encoder
 from chronoglot.model.embedding.recipe import ACTIVATIONS, POOLINGS, Floats, read_recipe
+from chronoglot.model.embedding.vocabulary import Vocabulary, set_pieces_apart
 from chronoglot.model.runtime.cache import build_once, log
 from chronoglot.model.runtime.device import resolve_device
 from chronoglot.model.runtime.hub import no_safetensors
@@ -17,8 +18,6 @@ from chronoglot.schemas.models import ModelRef
 
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
-# No tokenizer gets this many characters into a token, so text beyond is cut off unread.
-_CHARACTERS_PER_TOKEN = 32
 # A sentence vector stops where the model's training did. Words are read as far as it has positions.
 _MAX_SPAN_TOKENS = 510
 
@@ -61,6 +60,7 @@ def _converted(ref: ModelRef) -> Path:
             # The encoder is given ids. Indexing 250,000 pieces would be most of its loading time.
             (output / "vocabulary.json").write_text("[]")
         conversion.save_tokenizer(tokenizer, output)
+        set_pieces_apart(output)
         for number, (folder, _) in enumerate(recipe.dense_layers):
             if not (weights := source / folder / "model.safetensors").is_file():
                 raise no_safetensors(f"{ref.name}/{folder}")
@@ -68,21 +68,19 @@ def _converted(ref: ModelRef) -> Path:
 
     def load(folder: Path) -> None:
         from safetensors.numpy import load_file
-        from tokenizers import Tokenizer
 
-        Tokenizer.from_file(str(folder / "tokenizer.json"))
+        Vocabulary(folder)
         for weights in folder.glob("dense-*.safetensors"):
             load_file(weights)
         if read_recipe(ref).architecture in CONVERTIBLE:
             int8_encoder(folder, 1)
 
-    return build_once(ref, "embedders", build, load)
+    return build_once(ref, "encoders", build, load)
 
 
 class _SentenceEmbedder:
     def __init__(self, ref: ModelRef, device: str, threads: int) -> None:
         from safetensors.numpy import load_file
-        from tokenizers import Tokenizer
 
         folder = _converted(ref)
         self._recipe = recipe = read_recipe(ref)
@@ -90,22 +88,22 @@ class _SentenceEmbedder:
             self._encode = int8_encoder(folder, threads)
         else:
             self._encode = torch_encoder(ref, device)
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._vocabulary = Vocabulary(folder)
         self._dense_layers = [
             (load_file(folder / f"dense-{number}.safetensors"), ACTIVATIONS[activation])
             for number, (_, activation) in enumerate(recipe.dense_layers)
         ]
-        self._width = len(self._vector(next(self._encode([self._token_ids("a")]))[1]))
+        self._width = len(self._vector(next(self._encode(self._token_ids(["a"])))[1]))
 
     def embed(self, texts: Sequence[str]) -> Floats:
         distinct = {text: row for row, text in enumerate(dict.fromkeys(texts))}
         vectors = np.empty((len(distinct), self._width), np.float32)
-        for row, states in self._encode([self._token_ids(text) for text in distinct]):
+        for row, states in self._encode(self._token_ids(distinct)):
             vectors[row] = self._vector(states)
         return vectors[[distinct[text] for text in texts]]
 
     def embed_spans(self, texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> list[Floats]:
-        encodings = [self._tokenize(text, _MAX_SPAN_TOKENS) for text in texts]
+        encodings = self._vocabulary.tokenize(texts, _MAX_SPAN_TOKENS)
         vectors = {}
         for row, states in self._encode([each.ids for each in encodings]):
             tokens, wanted = np.array(encodings[row].offsets), np.reshape(spans[row], (-1, 2))
@@ -114,20 +112,11 @@ class _SentenceEmbedder:
             vectors[row] = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
         return [vectors[row] for row in range(len(texts))]
 
-    def _tokenize(self, text: str, max_tokens: int) -> Any:
-        # The tokenizer refuses lone surrogates.
-        text = text[: max_tokens * _CHARACTERS_PER_TOKEN].encode(errors="replace").decode()
-        encoding = self._tokenizer.encode(text, add_special_tokens=False)
-        encoding.truncate(max_tokens - self._tokenizer.num_special_tokens_to_add(False))
-        return self._tokenizer.post_process(encoding)
-
-    def _token_ids(self, text: str) -> list[int]:
+    def _token_ids(self, texts: Iterable[str]) -> list[list[int]]:
         recipe = self._recipe
-        text = recipe.prompt + text.strip()
-        ids: list[int] = self._tokenize(
-            text.lower() if recipe.lower_case else text, recipe.max_tokens
-        ).ids
-        return ids
+        prompts = (recipe.prompt + text.strip() for text in texts)
+        cased = [each.lower() if recipe.lower_case else each for each in prompts]
+        return [each.ids for each in self._vocabulary.tokenize(cased, recipe.max_tokens)]
 
     def _vector(self, states: Floats) -> Floats:
         vector = POOLINGS[self._recipe.pooling](states)

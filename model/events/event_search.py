@@ -62,7 +62,7 @@ class EventSearch:
         return taken
 
     def _challengers(self) -> list[DayPool]:
-        """The days that would beat a chosen one if their sentences were as good as is usual."""
+        """Days of several outlets that would beat a chosen one, if their sentences are as usual."""
         if not (chosen := self._chosen()):
             return []
         usual = {
@@ -71,7 +71,9 @@ class EventSearch:
         }
         bar = min(each.day.score for each in chosen) - weigh(usual, self._weights.second_look)
         room = math.floor(chosen[0].day.length * (1 + _MOST_CHALLENGERS)) - len(self._clustered)
-        sound = (pool for pool in self._waiting if not pool.candidates[0].doubt)
+        sound = (
+            pool for pool in self._waiting if not pool.candidates[0].doubt and _outlets(pool) > 1
+        )
         return [pool for pool in sound if self._promise(pool) > bar][: max(0, room)]
 
     def _chosen(self) -> list[DayDraft]:
@@ -97,12 +99,18 @@ class EventSearch:
 
     def _promise(self, pool: DayPool) -> float:
         """The part of the day's final score that can be guessed with no vectors."""
-        reports = (each for each in (*pool.candidates, *pool.others) if each.doubt != PROFILE)
-        outlets = {(each.language, each.outlet or each.article_id) for each in reports}
-        features = {"votes": pool.chosen_by[0].score, "carried": _CARRIED * math.log(len(outlets))}
+        features = {
+            "votes": pool.chosen_by[0].score,
+            "carried": _CARRIED * math.log(_outlets(pool)),
+        }
         return round(weigh(features, self._weights.second_look), 4)
 
     def _rank(self, pool: DayPool) -> tuple[object, ...]:
         day, best = pool.chosen_by[0], pool.candidates[0]
         promise = self._promise(pool) + _WEIGHT_OF_MERIT * best.merit
         return not day.is_pinned, bool(best.doubt), -round(promise, 4), day.date
+
+
+def _outlets(pool: DayPool) -> int:
+    reports = (each for each in (*pool.candidates, *pool.others) if each.doubt != PROFILE)
+    return len({(each.language, each.outlet or each.article_id) for each in reports})

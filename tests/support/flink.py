@@ -45,7 +45,7 @@ def on_flink(folder, *argv, cluster=False):
     confined = unshare("--net", "--pid", "--kill-child", "--mount-proc")
     cached = Path(HF_HUB_CACHE, f"models--{DEFAULT_EMBEDDER.replace('/', '--')}")
     prepare_embedder(checker := resolve_embedder())
-    baked = build_once(checker, "embedders", None)
+    baked = build_once(checker, "encoders", None)
     shutil.copytree(baked, folder.joinpath("workers/cache", *baked.parts[-3:]))
     (folder / "workers/hub/hub").mkdir(parents=True)
     (folder / "workers/hub/hub" / cached.name).symlink_to(cached)

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 
 import apache_beam as beam
 import msgspec
-from apache_beam.transforms import combiners
 from apache_beam.transforms.error_handling import ErrorHandler
 
 from chronoglot.schemas.articles import Document, LeftOut
 from chronoglot.schemas.files import Folder
 from chronoglot.schemas.runs import Tally, left_out_lines
-from chronoglot.transforms.base import PCollection, Stage
+from chronoglot.transforms.base import PCollection, Stage, with_all
 from chronoglot.transforms.batches import Batch, flat_map_batches
 from chronoglot.transforms.records import WriteRecords
 
@@ -45,8 +44,7 @@ class WriteCorpus(Stage):
         return (
             (documents | flat_map_batches("write", _tally), *self.left_out.tallies)
             | beam.Flatten()
-            | combiners.ToList()
-            | beam.Map(lambda tallies: folder.write(TALLIES_FILE, msgspec.json.encode(tallies)))
+            | with_all(lambda tallies: folder.write(TALLIES_FILE, msgspec.json.encode(tallies)))
         )
 
 

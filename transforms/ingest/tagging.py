@@ -4,13 +4,11 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import apache_beam as beam
-
 from chronoglot.model.dates import check_tagger, tagger_revision
 from chronoglot.model.dates.tagging import Mentions, find_mentions, with_mentions
 from chronoglot.schemas.articles import CLEANED, TAGGED, Document
 from chronoglot.schemas.cache_rows import dated_key
-from chronoglot.transforms.base import PCollection, Stage, WiringError
+from chronoglot.transforms.base import PCollection, Stage, WiringError, with_all
 from chronoglot.transforms.batches import Batch, Unbatch, flat_map_batches
 from chronoglot.transforms.cache.cache import Cache
 from chronoglot.transforms.counters import map_all
@@ -45,12 +43,7 @@ class RequireDates(Stage):
     """Fails the pipeline if nothing has tagged the documents. A user's own tagger will do."""
 
     def expand(self, documents: PCollection) -> PCollection:
-        return (
-            documents
-            | flat_map_batches("rank", _are_tagged)
-            | beam.CombineGlobally(any).without_defaults()
-            | beam.Map(_require)
-        )
+        return documents | flat_map_batches("rank", _are_tagged) | with_all(_require)
 
 
 def refuse_untagged(stage: Stage, documents: PCollection) -> None:
@@ -66,8 +59,8 @@ def _are_tagged(documents: Batch) -> Iterator[bool]:
     )
 
 
-def _require(are_tagged: bool) -> None:
-    if not are_tagged:
+def _require(are_tagged: Sequence[bool]) -> None:
+    if are_tagged and not any(are_tagged):
         raise WiringError(f"Days cannot be chosen from {_UNTAGGED}. Apply TagDates() first.")
 
 
