@@ -62,7 +62,7 @@ class EventSearch:
         return taken
 
     def _challengers(self) -> list[DayPool]:
-        """Days of several outlets that would beat a chosen one, if their sentences are as usual."""
+        """The days that would beat a chosen one, if their sentences are as usual."""
         if not (chosen := self._chosen()):
             return []
         usual = {
@@ -114,3 +114,9 @@ class EventSearch:
 def _outlets(pool: DayPool) -> int:
     reports = (each for each in (*pool.candidates, *pool.others) if each.doubt != PROFILE)
     return len({(each.language, each.outlet or each.article_id) for each in reports})
+
+
+def _may_rise(pool: DayPool) -> bool:
+    """A lone report does not, but for one that a chronology has thought worth listing."""
+    best = pool.candidates[0]
+    return not best.doubt and (_outlets(pool) > 1 or bool(best.features["listed"]))

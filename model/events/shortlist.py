@@ -17,7 +17,7 @@ MOST_CANDIDATES = 150
 """For each day and language."""
 _BEYOND_THE_ENTRY = 8
 _WITNESSES, _IN_THE_READERS_LANGUAGE = 4, 10
-_FOR_OTHER_SUMMARIZERS = 60
+_OF_ONE_ARTICLE, _FOR_OTHER_SUMMARIZERS = 4, 60
 WITNESS = "witness"
 """The doubt on a sentence that is there only to show who else reports an event."""
 
@@ -138,9 +138,12 @@ def shortlist(
         )
     )
     size = _BEYOND_THE_ENTRY + 2 * request.sentences + request.more
-    return tuple(
-        rated[: size if finds_events(request.summarizer) else size + _FOR_OTHER_SUMMARIZERS]
-    )
+    if not finds_events(request.summarizer):
+        size += _FOR_OTHER_SUMMARIZERS
+    elif len({each.article_id for each in rated}) == 1 and rated[0].language == request.target:
+        # One article's sentences cannot back each other, and these need no translation.
+        size = max(request.sentences + max(request.sentences, request.more), _OF_ONE_ARTICLE)
+    return tuple(rated[:size])
 
 
 def _unit(vector: dict[str, float]) -> dict[str, float]:
