@@ -71,9 +71,7 @@ class EventSearch:
         }
         bar = min(each.day.score for each in chosen) - weigh(usual, self._weights.second_look)
         room = math.floor(chosen[0].day.length * (1 + _MOST_CHALLENGERS)) - len(self._clustered)
-        sound = (
-            pool for pool in self._waiting if not pool.candidates[0].doubt and _outlets(pool) > 1
-        )
+        sound = filter(_may_rise, self._waiting)
         return [pool for pool in sound if self._promise(pool) > bar][: max(0, room)]
 
     def _chosen(self) -> list[DayDraft]:
