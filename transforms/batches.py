@@ -14,6 +14,7 @@ from apache_beam.typehints import typehints
 from apache_beam.typehints.batch import BatchConverter
 from apache_beam.utils.windowed_value import WindowedValue
 
+from chronoglot.schemas.articles import Article, Document
 from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.counters import Measured, named_after
 
@@ -138,5 +139,6 @@ class _FlatMapBatches(Measured):
 
 
 def _sentences_in(record: Any) -> int:
-    sentences = len(getattr(record, "sentences", ()))
-    return sentences or len(getattr(record, "text", "")) // _CHARACTERS_PER_SENTENCE
+    if isinstance(record, Article):
+        return len(record.text) // _CHARACTERS_PER_SENTENCE
+    return len(record.sentences) if isinstance(record, Document) else 1

@@ -47,8 +47,13 @@ def write_corpus(
     parallel: bool = False,
 ) -> Corpus:
     """Runs a pipeline that gives documents. What it leaves out joins what was left out `before`."""
-    left_out = ListLeftOut(folder := job.work / step)
-    job.run(step, doing, lambda start: documents(start, left_out) | WriteCorpus(left_out), parallel)
+    folder = job.work / step
+
+    def build(pipeline: beam.Pipeline) -> None:
+        left_out = ListLeftOut(folder)
+        _ = documents(pipeline, left_out) | WriteCorpus(left_out)
+
+    job.run(step, doing, build, parallel)
     if job.runner.is_dry_run:
         return Corpus(folder.url, CorpusStatistics(()))
     tallies = [each for each in before.statistics.tallies if each.listed_in] if before else []

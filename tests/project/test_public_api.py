@@ -35,7 +35,7 @@ def test_the_public_names_are_these_and_are_documented(layer):
     for name in package.__all__:
         assert getattr(package, name).__name__ == name
         assert re.search(rf"`{name}[`(]", DOC)
-    with pytest.raises(AttributeError, match="has no attribute 'Stage'"):
+    with pytest.raises(AttributeError, match="attribute Stage"):
         _ = package.Stage
 
 

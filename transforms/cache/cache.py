@@ -29,6 +29,7 @@ from chronoglot.schemas.cache_rows import (
     shard_name,
     text_key,
 )
+from chronoglot.schemas.errors import ChronoglotError, InputError
 from chronoglot.schemas.files import Folder, absolute
 from chronoglot.schemas.parquet import parquet_bytes, table_in
 from chronoglot.transforms.cache.key_index import KeyIndex
@@ -126,7 +127,10 @@ class Cache:
 
 def _append(folder: Folder, rows: pa.Table) -> str:
     content = parquet_bytes(rows)
-    folder.write(name := shard_name(content), content)
+    try:
+        folder.write(name := shard_name(content), content)
+    except InputError as error:  # The store was sound at launch, so the call is not at fault.
+        raise ChronoglotError(str(error)) from error
     return name
 
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 
 import apache_beam as beam
 import msgspec
-from apache_beam.transforms import combiners
 
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.files import Folder, absolute
@@ -17,7 +16,7 @@ from chronoglot.schemas.parquet import parquet_bytes
 from chronoglot.schemas.site import HISTORY_FILE, PAGE_FILE, TIMELINE_FILE, History, Site, Stamp
 from chronoglot.schemas.timeline_json import timeline_from_json
 from chronoglot.schemas.timelines import Timeline
-from chronoglot.transforms.base import PCollection, Stage
+from chronoglot.transforms.base import PCollection, Stage, with_all
 from chronoglot.transforms.counters import map_each
 from chronoglot.transforms.exports.editions import Edition, next_history
 from chronoglot.transforms.exports.files import render_edition
@@ -54,21 +53,14 @@ class WriteTimeline(Stage):
         both = (
             (new, old) | beam.Flatten() | beam.Filter(lambda each: each[0][0] not in site.retired)
         )
-        places = (
-            both
-            | beam.MapTuple(lambda key, found: (*key, found[1]))
-            | "Places" >> combiners.ToList()
-        )
-        layout = beam.pvalue.AsSingleton(places | beam.Map(_Layout.of))
+        places = both | beam.MapTuple(lambda key, found: (*key, found[1]))
+        layout = beam.pvalue.AsSingleton(places | "Layout" >> with_all(_Layout.of))
         written = (
             both
             | "Versions" >> beam.GroupByKey()
             | map_each("write", writer.write_timeline, layout)
         )
-        cards = (
-            written | "Cards" >> beam.Map(lambda each: each[1]) | "All cards" >> combiners.ToList()
-        )
-        _ = cards | map_each("write", writer.write_front)
+        _ = written | "Cards" >> beam.Map(lambda each: each[1]) | with_all(writer.write_front)
         _ = (
             written
             | "Rows" >> beam.Map(lambda each, layout: (layout.part(each[2]), each[2]), layout)

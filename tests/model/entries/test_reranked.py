@@ -7,9 +7,10 @@ import pytest
 
 from chronoglot.model.entries.in_order import write_in_order
 from chronoglot.model.entries.reranked import write_reranked
+from chronoglot.model.events.line_selection import choose_lines
 from chronoglot.model.summarizers.loaded_models import LoadedModels
 from chronoglot.pipelines.runtime.models import choose_models
-from chronoglot.schemas.candidates import Candidate, ChosenDay, DayDraft
+from chronoglot.schemas.candidates import Candidate, ChosenDay
 from chronoglot.schemas.models import Hop, ModelRef, Route
 from chronoglot.schemas.settings import TimelineRequest
 from chronoglot.schemas.warnings import Concern
@@ -51,7 +52,7 @@ def told(embed):
         request = TimelineRequest(target="en", **{"sentences": 1, "more": 0} | shape)
         day = ChosenDay(request=request, topic="t", date=dt.date(2024, 3, 5), score=1, length=1)
         translator = replace(cached_translator(plan, "cpu"), drafts=drafts)
-        [summary] = write([DayDraft(day=day, candidates=candidates)], LoadedModels(translator))
+        [summary] = write([choose_lines(candidates, day)], LoadedModels(translator))
         return [(each.text, each.translator, each.warning) for each in summary.sentences], asked
 
     return tell

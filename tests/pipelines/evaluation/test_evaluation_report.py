@@ -12,8 +12,8 @@ from chronoglot.pipelines.evaluation.datasets import Task
 from chronoglot.pipelines.evaluation.report import write_report
 from chronoglot.pipelines.evaluation.results import read_results, results_parquet
 from chronoglot.pipelines.evaluation.survey import PublicationDay
-from chronoglot.pipelines.runtime.locations import Folder
 from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.files import Folder
 from chronoglot.schemas.scores import Result
 from chronoglot.schemas.timelines import Coverage
 

@@ -59,7 +59,7 @@ def test_inputs_output_and_store(cloud, fetch, tmp_path):
     # The real command, which is told of the emulator by STORAGE_EMULATOR_HOST alone.
     subprocess.run([sys.executable, "-m", "chronoglot.pipelines", *night], check=True)
     assert result(fetch()) == result(tmp_path / "local")
-    page = cloud.root.fs.info(f"{OUT}/{TIMELINE}/timeline.html")
+    page = cloud.root.system.info(f"{OUT}/{TIMELINE}/timeline.html")
     assert page["contentType"] == "text/html; charset=utf-8"
 
     assert "rows kept, 0 dropped" in chronoglot("compact", STORE, "--keep-days", "1").stdout
@@ -99,7 +99,7 @@ def test_a_write_that_fails_in_a_pipeline(cloud, fetch, tmp_path, place):
     cloud.refuses = lambda request: place in request and not request.startswith("DELETE")
     done = chronoglot("timeline", half, *flags, status=1)
     assert done.stderr.splitlines()[-1].startswith("chronoglot: error: ")
-    assert "403" in done.stderr.splitlines()[-1]
+    assert "Forbidden" in done.stderr.splitlines()[-1]
     assert shown(fetch()) == before
 
 

@@ -166,6 +166,6 @@ def test_a_newer_result_is_not_replaced(last_night):
 
 
 def test_what_a_failed_bundle_left_is_not_published(tmp_path):
-    litter = {"a.json.0123abcd.unfinished": "", f"rows/beam-temp-part-{'0' * 32}/x.parquet": ""}
+    litter = {"a.json.0123abcd.unfinished": "", f"rows/.{'0' * 32}.unfinished": ""}
     publish(tmp_path, NEW | litter)
     assert texts(tmp_path) == NEW

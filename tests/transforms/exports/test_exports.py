@@ -78,6 +78,7 @@ def test_json_has_the_documented_fields():
         "outlet": "",
         "event": None,
         "edited": "",
+        "extra": {},
     }
 
 
