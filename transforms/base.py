@@ -77,7 +77,7 @@ def split_off(elements: PCollection, test: Callable[[Any], bool]) -> list[PColle
     return list(elements | beam.Partition(side, 2))
 
 
-@beam.ptransform_fn  # type: ignore[untyped-decorator]
+@beam.ptransform_fn
 def with_all(elements: PCollection, function: Callable[..., Any], *args: Any) -> PCollection:
     """Gives `function` of a list of all the elements, in fewer steps than a global combiner."""
     everything = beam.pvalue.AsList(elements)
