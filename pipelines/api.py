@@ -63,6 +63,7 @@ def build_timelines(
     edits: Location | None = None,
     retire: Sequence[str] = (),
     keep_columns: Sequence[str] = (),
+    dossier: Location | None = None,
 ) -> list[Timeline]:
     """A timeline for each topic and target, by topic and then in the order of `target`.
 
@@ -106,7 +107,7 @@ def build_timelines(
         llm_url=llm_url,
     )
     with contextlib.nullcontext(output) if output else _scratch_folder() as folder:
-        timelines = TimelineJob(
+        built = TimelineJob(
             intake=_with_articles(intake, articles),
             requests=requests,
             output=folder,
@@ -116,9 +117,10 @@ def build_timelines(
             beam_flags=beam_options,
             stories=stories,
             edits=edits,
+            dossier=dossier or (None if output else False),
             retire=[retire] if isinstance(retire, str) else retire,
         ).run()
-    ordered = sorted(timelines.values(), key=lambda t: (t.topic, targets.index(t.language)))
+    ordered = sorted(built.timelines.values(), key=lambda t: (t.topic, targets.index(t.language)))
     return _Timelines(ordered)
 
 

@@ -42,6 +42,10 @@ class LeftOut:
     position: str
     reason: str
     kind: Omission = "rejected"
+    topic: str = field(default="", compare=False)
+    """Empty if it was left out before that was known."""
+    is_damage: bool = field(default=False, compare=False)
+    """Whether its file breaks off here, so that more may be lost than this one record."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 STORE_FORMAT = 1
 STORE_MARKER = "chronoglot-store.json"
+DOSSIER_MARKER = "chronoglot-dossier.json"
 CACHE = "cache"
 USE_LOG = "used"
 INDEX = "index"
 """Has the same folders as `CACHE`, with the keys of each table in sorted runs."""
-LATEST = "latest"
-"""Holds the last timeline of each topic and language, to tell what has changed."""
 KEY = "key"
 SHARD_NAME = r"[0-9a-f]{32}\.parquet"
 RUN_NAME = rf"\d+-{SHARD_NAME}"

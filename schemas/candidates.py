@@ -174,3 +174,5 @@ class DaySummary(QuickToPickle):
     day: ChosenDay
     sentences: tuple[TimelineSentence, ...]
     more: tuple[TimelineSentence, ...] = ()
+    candidates: tuple[Candidate, ...] = ()
+    """Those of its draft, from which it can be written again."""

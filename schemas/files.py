@@ -134,6 +134,42 @@ class Folder:
             missing = "folder" if self.is_local else "bucket"
             raise InputError(f"Cannot write to {self.url}: there is no such {missing}") from error
 
+    def create(self, name: str, content: bytes) -> bool:
+        """As `write`, unless the file is there. Of two writers in a bucket, only one succeeds."""
+        if self.exists(name):
+            return False
+        if self.is_local:
+            self.write(name, content)
+            return True
+        with self.trying("write", name):
+            try:
+                self.system.pipe_file(self.path(name), content, mode="create")
+            except FileExistsError:
+                return False
+        return True
+
+    def flush(self, name: str) -> None:
+        if self.is_local:
+            with self.trying("write", name), open(self.path(name), "rb+") as file:
+                os.fsync(file.fileno())
+
+    @contextlib.contextmanager
+    def locked(self, name: str, waiting: Callable[[], None]) -> Iterator[None]:
+        """On a disk, by one process at a time. The system frees the lock if its holder dies."""
+        import filelock
+
+        lock = filelock.FileLock(self.path(name))
+        with self.trying("write to", ""):
+            try:
+                lock.acquire(blocking=False)
+            except filelock.Timeout:
+                waiting()
+                lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
     def lines(self, name: str) -> Iterator[bytes]:
         path = self.path(name)
         with self.trying("read", name), self.system.open(path, block_size=1 << 18) as file:

@@ -1,5 +1,6 @@
 """Which models a run uses. Settled once at launch, sent to workers and written to run.json."""
 
+import os
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -42,7 +43,10 @@ class Route:
 
 
 def _translator_name(hop: Hop) -> str:
-    return hop.engine if hop.engine == "apertium" else hop.model.name
+    if hop.engine == "apertium":
+        return hop.engine
+    # Where a model lies on this machine is nothing to a reader.
+    return os.path.basename(name) if os.path.isabs(name := hop.model.name) else name
 
 
 @dataclass(frozen=True, slots=True)

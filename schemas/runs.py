@@ -2,8 +2,9 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 
@@ -26,6 +27,8 @@ class Tally:
     articles: int
     listed_in: str = ""
     """The file that lists them, if they were left out."""
+    digest: int = 0
+    """A sum over the documents, if they were used."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,11 +60,12 @@ class CorpusStatistics:
 
 def left_out_lines(records: Iterable[LeftOut]) -> bytes:
     """JSON Lines, in the order of the input."""
-    rows = sorted(map(msgspec.to_builtins, records), key=input_order)
-    return escaped_json(
-        "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
-    ).encode()
+    return b"".join(map(json_line, sorted(map(msgspec.to_builtins, records), key=input_order)))
 
 
-def input_order(row: dict[str, str]) -> tuple[object, ...]:
+def json_line(row: Mapping[str, object]) -> bytes:
+    return escaped_json(json.dumps(row, ensure_ascii=False) + "\n").encode()
+
+
+def input_order(row: Mapping[str, Any]) -> tuple[object, ...]:
     return row["file"], len(row["position"]), row["position"], row["reason"]

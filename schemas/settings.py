@@ -66,6 +66,18 @@ class TimelineRequest:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ModelNames:
+    """The models as the user named them."""
+
+    translator: str = "auto"
+    embedder: str | None = None
+    device: str = "auto"
+    checkpoint: str | None = None
+    accelerator: str = ""
+    llm_url: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Models:
     """Settled once at launch, so that no worker chooses for itself."""
 

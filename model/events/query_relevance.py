@@ -106,7 +106,8 @@ def keep_relevant(
             weighed = weigh_by_query(document, query, cosine, least) if query else document
             kept += [replace(weighed, topic=topic)] * any(s.weight for s in weighed.sentences)
         reason = f"the article {document.id} is not about the query"
-        results += kept or [LeftOut(document.file, document.position, reason, "filtered")]
+        place = (document.file, document.position)
+        results += kept or [LeftOut(*place, reason, "filtered", document.topic)]
     return results
 
 

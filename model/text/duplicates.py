@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
-from chronoglot.schemas.articles import Article, LeftOut
+from chronoglot.schemas.articles import Article, LeftOut, Omission
 
 _UNDATED = dt.date.max.toordinal() + 1
 
@@ -58,6 +58,9 @@ class Header(NamedTuple):
         digest = content_digest(article)
         return cls._make((day, not article.url, *names, digest, *place, *text, extra))
 
+    def left_out(self, reason: str, kind: Omission) -> LeftOut:
+        return LeftOut(self.file, self.position, reason, kind, self.topic)
+
     def with_text(self, text: str) -> Article:
         return Article(
             text=text,
@@ -82,8 +85,8 @@ def first_copy(copies: Iterable[tuple[Header, Kept]]) -> Iterator[Kept | LeftOut
     """What comes with the earliest copy, and why the others go."""
     (first, kept), *others = ordered = sorted(copies, key=lambda copy: copy[0])
     if not first.has_words:
-        yield from (LeftOut(c.file, c.position, "it has no words", "filtered") for c, _ in ordered)
+        yield from (each.left_out("it has no words", "filtered") for each, _ in ordered)
         return
     yield kept
     for other, _ in others:
-        yield LeftOut(other.file, other.position, f"same text as {first.id}", "duplicate")
+        yield other.left_out(f"same text as {first.id}", "duplicate")

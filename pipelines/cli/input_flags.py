@@ -9,12 +9,14 @@ if TYPE_CHECKING:
     from chronoglot.schemas.read_options import ReadOptions
 
 
-def add_input_flags(parser: argparse.ArgumentParser, *, positional: bool = True) -> None:
+def add_input_flags(
+    parser: argparse.ArgumentParser, *, positional: bool = True, needs_inputs: bool = True
+) -> None:
     """Adds INPUT... (as `inputs`) and the flags that say how to read it."""
     if positional:
         parser.add_argument(
             "inputs",
-            nargs="+",
+            nargs="+" if needs_inputs else "*",
             metavar="INPUT",
             help="files, folders or globs: text, JSON, tables, Word, RTF, feeds, pages or WARC",
         )

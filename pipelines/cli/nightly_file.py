@@ -13,7 +13,7 @@ from chronoglot.pipelines.cli.nightly_settings import MOST_DAYS, Settings, Topic
 from chronoglot.schemas.errors import InputError
 
 _MAX_BYTES = 5_000_000
-_PATH_KEYS = ("inputs", "output", "store", "edits")
+_PATH_KEYS = ("inputs", "output", "store", "edits", "dossier", "status", "metrics")
 _MODEL_KEYS = ("checkpoint", "translator", "embedder")
 _BEAM_PATH_KEYS = ("setup_file", "requirements_file", "extra_package", "flink_job_server_jar")
 

@@ -17,6 +17,8 @@ from chronoglot.schemas.settings import LLM
 MOST_DAYS = 10_000
 _CHOICES = {"method": METHODS, "summarizer": ALL_SUMMARIZERS, "ranker": METHODS["fusion"].rankers}
 
+_LISTS = ("inputs", "columns", "keep_columns", "target", "retire", "restore", "forget")
+
 Text = Annotated[str, msgspec.Meta(min_length=1)]
 Texts = Text | Annotated[list[Text], msgspec.Meta(min_length=1)]
 Positive = Annotated[int, msgspec.Meta(ge=1)]
@@ -51,7 +53,15 @@ class Settings(TopicSettings):
     leads: Positive | None = None
     stories: Text | None = None
     edits: Text | None = None
+    dossier: Text | None = None
     retire: Texts | None = None
+    restore: Texts | None = None
+    forget: Texts | None = None
+    afresh: bool | None = None
+    status: Text | None = None
+    metrics: Text | None = None
+    strict: bool | None = None
+    stale_after: Positive | None = None
     tagger: Literal["builtin", "heideltime"] | None = None
     checkpoint: Text | None = None
     translator: Text | None = None
@@ -89,7 +99,7 @@ def _as_flag(name: str, value: Any) -> Any:
         raise ValueError(f"{value} is not one of {', '.join(_CHOICES[name])}")
     if name == "columns" and isinstance(value, dict):
         return [f"{field}={column}" for field, column in value.items()]
-    if name in ("inputs", "columns", "keep_columns", "target", "retire") and isinstance(value, str):
+    if name in _LISTS and isinstance(value, str):
         value = [value]
     if name == "target":
         value = comma_list(",".join(value))

@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_flags(parser)
     add_job_flags(parser)
     parser.add_argument(
-        "--store", metavar="DIR", help="keep work here, and each story's id from run to run"
+        "--store", metavar="DIR", help="keep work here, so that later runs do only what is new"
     )
     add_embedder_flags(parser.add_argument_group("models"))
 

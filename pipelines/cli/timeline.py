@@ -5,7 +5,6 @@ import dataclasses
 import sys
 
 from chronoglot.pipelines.cli import nightly_file
-from chronoglot.pipelines.cli.date_patterns import input_paths, output_path
 from chronoglot.pipelines.cli.input_flags import add_input_flags, add_keep_columns_flag
 from chronoglot.pipelines.cli.job_flags import (
     add_job_flags,
@@ -21,8 +20,10 @@ from chronoglot.pipelines.cli.job_flags import (
     whole,
 )
 from chronoglot.pipelines.methods import ALL_SUMMARIZERS, METHODS, summarizer_for
+from chronoglot.schemas.errors import InputError
 
 _MOST_PRINTED = 4
+_DEGRADED = 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--target",
         type=comma_list,
-        required=True,
+        default=[],
         metavar="LANG[,LANG]",
         help="the language to write the timeline in, such as en, or several",
     )
@@ -60,11 +61,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N|all",
         help="sort the articles into stories, and build a timeline for the N largest",
     )
-    shape.add_argument("--edits", metavar="FILE", help="an editor's pins, drops and corrections")
-    shape.add_argument(
-        "--retire", action="append", metavar="TOPIC", help="remove this topic from the output"
-    )
-    add_input_flags(parser)
+    _add_dossier_flags(parser)
+    add_input_flags(parser, needs_inputs=False)
     add_keep_columns_flag(parser)
     method = parser.add_argument_group("the method")
     method.add_argument("--method", choices=METHODS, default="fusion", help="default: fusion")
@@ -77,17 +75,51 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_tagging_flags(parser)
     add_model_flags(parser)
     nightly_file.add_flags(parser)
+    _add_status_flags(parser)
+
+
+def _add_dossier_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("the dossier, which needs no INPUT to be changed")
+    group.add_argument(
+        "--dossier", metavar="DIR", help="the private record of the work (default: OUTPUT.dossier)"
+    )
+    group.add_argument("--edits", metavar="FILE", help="an editor's pins, drops and corrections")
+    for flag, value, about in (
+        ("--retire", "TOPIC", "take this topic off the site, by its id or its name"),
+        ("--restore", "TOPIC", "put a retired topic back"),
+        ("--forget", "ID|URL|DAY|DAY..DAY", "erase an article or a period for good"),
+    ):
+        group.add_argument(flag, action="append", metavar=value, help=about)
+    group.add_argument(
+        "--afresh",
+        action="store_true",
+        help="publish even if a missing dossier costs days or edits",
+    )
+
+
+def _add_status_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("watching the nights")
+    group.add_argument("--status", metavar="FILE", help="also write status.json here")
+    group.add_argument("--metrics", metavar="FILE", help="the same in Prometheus's text format")
+    group.add_argument("--strict", action="store_true", help="exit with 3 if the build is degraded")
+    group.add_argument(
+        "--stale-after",
+        type=positive,
+        metavar="DAYS",
+        help="of silence, for a topic to be stale (default: far longer than is usual for it)",
+    )
 
 
 configure = nightly_file.configure
 
 
-def run(args: argparse.Namespace) -> None:
+def run(args: argparse.Namespace) -> int:
     from rich.console import Console
 
     from chronoglot.schemas.settings import TimelineRequest
     from chronoglot.transforms.exports.terminal import print_timeline
 
+    settings = nightly_file.topic_settings(args)
     requests = [
         TimelineRequest(
             target=target,
@@ -100,17 +132,18 @@ def run(args: argparse.Namespace) -> None:
             query=own.query,
             summarizer=summarizer_for(args.method, args.summarizer),
         )
-        for topic, own in nightly_file.topic_settings(args).items()
+        for topic, own in settings.items()
         for target in own.target
     ]
+    topic_paths = {name: each["inputs"] for name, each in args.topics.items() if "inputs" in each}
+    if (args.inputs or topic_paths) and not all(own.target for own in settings.values()):
+        raise InputError("the following arguments are required: --target")
     # Beam takes seconds to import, so a wrong call is refused first.
     from chronoglot.pipelines.jobs.timeline import TimelineJob
 
-    inputs, topic_paths = input_paths(args)
-    args.output = output_path(args)
     intake = intake_from(args, require_date=True)
-    timelines = TimelineJob(
-        intake=dataclasses.replace(intake, paths=inputs, topic_paths=topic_paths),
+    built = TimelineJob(
+        intake=dataclasses.replace(intake, paths=args.inputs or (), topic_paths=topic_paths),
         requests=requests,
         output=args.output,
         method=args.method,
@@ -121,8 +154,17 @@ def run(args: argparse.Namespace) -> None:
         stories=args.stories,
         night=args.today,
         edits=args.edits,
+        days=args.days,
         retire=args.retire or (),
+        restore=args.restore or (),
+        forget=args.forget or (),
+        afresh=args.afresh,
+        dossier=args.dossier,
+        status=args.status,
+        metrics=args.metrics,
+        stale_after=args.stale_after,
     ).run()
+    timelines, output = built.timelines, built.output
     console = Console(force_terminal=sys.stdout.isatty())
     for timeline in timelines.values() if len(timelines) <= _MOST_PRINTED else ():
         print_timeline(timeline, console)
@@ -132,4 +174,5 @@ def run(args: argparse.Namespace) -> None:
             if len(timelines) > 1 or args.stories
             else f"{next(iter(timelines))}/timeline.html"
         )
-        print(f"The files are in {args.output}. Open {args.output.rstrip('/')}/{page}")
+        print(f"The files are in {output}. Open {output.rstrip('/')}/{page}")
+    return _DEGRADED if args.strict and built.status.status == "degraded" else 0

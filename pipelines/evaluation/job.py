@@ -42,7 +42,8 @@ class Evaluation:
             methods = [step.method for step in self.steps]
             models = Models()
             if requests:
-                models = self.models.for_timelines(job, self.intake, corpus, requests, methods)
+                languages = corpus.statistics.languages()
+                models = self.models.for_timelines(job, self.intake, languages, requests, methods)
             if job.runner.is_dry_run:
                 return []
             days = survey(job, corpus)

@@ -1,8 +1,6 @@
 """A job's documents between its pipelines, and the lists of what they left out."""
 
-import heapq
-import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import apache_beam as beam
@@ -11,14 +9,10 @@ from apache_beam.transforms.error_handling import ErrorHandler
 
 from chronoglot.pipelines.runtime.job import Job
 from chronoglot.schemas.articles import Document
-from chronoglot.schemas.files import Folder
 from chronoglot.schemas.parquet import parquet_files
 from chronoglot.schemas.runs import (
-    REJECTED_FILE,
-    SKIPPED_FILE,
     CorpusStatistics,
     Tally,
-    input_order,
 )
 from chronoglot.transforms.base import PCollection
 from chronoglot.transforms.ingest.corpus import TALLIES_FILE, ListLeftOut, WriteCorpus
@@ -58,16 +52,4 @@ def write_corpus(
         return Corpus(folder.url, CorpusStatistics(()))
     tallies = [each for each in before.statistics.tallies if each.listed_in] if before else []
     tallies += msgspec.json.decode(folder.read(TALLIES_FILE), type=list[Tally])
-    for name, kinds in ((REJECTED_FILE, {"rejected"}), (SKIPPED_FILE, {"duplicate", "filtered"})):
-        lists = {each.listed_in for each in tallies if each.kind in kinds}
-        job.staged.write_lines(name, _merged(lists, kinds))
     return Corpus(folder.url, CorpusStatistics(tuple(tallies)))
-
-
-def _merged(paths: Iterable[str], kinds: set[str]) -> Iterator[bytes]:
-    def rows(path: str) -> Iterator[tuple[object, bytes]]:
-        for line in Folder(path).lines(""):
-            if (row := json.loads(line))["kind"] in kinds:
-                yield input_order(row), line
-
-    return (line for _, line in heapq.merge(*map(rows, paths)))

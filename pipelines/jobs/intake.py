@@ -4,10 +4,8 @@ Only once it has run are the languages known, and with them the models that the 
 """
 
 import itertools
-import json
-import logging
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import apache_beam as beam
@@ -15,27 +13,23 @@ from apache_beam.transforms.error_handling import ErrorHandler
 
 from chronoglot.model.dates import check_tagger, tagger_revision
 from chronoglot.pipelines.jobs.corpus import Corpus, write_corpus
+from chronoglot.pipelines.jobs.left_out import report_counts, require_articles, require_few_rejects
 from chronoglot.pipelines.runtime.job import Job
 from chronoglot.pipelines.runtime.store import open_store
 from chronoglot.schemas.articles import Article, LeftOut
-from chronoglot.schemas.errors import ChronoglotError, InputError
 from chronoglot.schemas.files import absolute
 from chronoglot.schemas.read_options import ReadOptions
-from chronoglot.schemas.runs import REJECTED_FILE, SKIPPED_FILE, CorpusStatistics
+from chronoglot.schemas.runs import SKIPPED_FILE
+from chronoglot.schemas.status import Code
 from chronoglot.transforms.base import PCollection
 from chronoglot.transforms.ingest.cleaning import CleanArticles
 from chronoglot.transforms.ingest.reading import CreateArticles, ReadArticles
 from chronoglot.transforms.ingest.tagging import TagDates
 from chronoglot.transforms.readers.discovery import unknown_endings
-from chronoglot.transforms.timeline.excerpts import ExcerptDocuments
 
-_log = logging.getLogger("chronoglot")
-
-FAILED_RUN_REJECTS = ".chronoglot/failed-run/rejected.jsonl"
 # Below this, starting worker processes costs more than they save.
 _PARALLEL_FROM_BYTES = 30_000_000
 _COST_OF_THE_STORED = 0.08
-_EXAMPLES = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,88 +47,68 @@ class Intake:
     max_rejected: float = 1.0
     """The largest share of rejected records that does not fail the run."""
 
+    @property
+    def inputs(self) -> list[str]:
+        return [*map(absolute, itertools.chain(self.paths, *self.topic_paths.values()))]
 
-def take_in(job: Job, intake: Intake, excerpts: bool = False) -> Corpus:
-    """Read, clean and tag. Raises if nothing is usable, or too much is rejected.
 
-    A job that needs only `excerpts` keeps no more, and finds those of old articles in the store.
-    """
-    paths = [*map(absolute, itertools.chain(intake.paths, *intake.topic_paths.values()))]
-    job.runner.check_reach([*paths, *filter(None, [intake.store])])
-    if intake.tagger:
-        check_tagger(intake.tagger)
-        job.report["models"]["tagger"] = {
-            "name": intake.tagger,
-            "revision": tagger_revision(intake.tagger),
-        }
-    job.report["settings"] |= {"inputs": paths, "reading": intake.options, "store": intake.store}
+def take_in(job: Job, intake: Intake) -> Corpus:
+    """Read, clean and tag. Raises if nothing is usable, or too much is rejected."""
     read = ReadArticles(intake.paths, intake.options, store=intake.store, topics=intake.topic_paths)
-    parts = [part for piece, _ in read.pieces for part in piece.parts] if paths else []
-    if unknown := [part.path for part in parts if not part.format]:
-        job.warn(
-            f"Files with unknown endings are not read: {unknown_endings(unknown)}. "
-            f"{job.output.path(SKIPPED_FILE)} names all {len(unknown):,}."
-        )
-    if intake.store and not job.runner.is_dry_run:
-        job.store = open_store(intake.store)
+    begin_intake(job, intake)
+    size = input_size(job, intake, read)
 
     def documents(pipeline: beam.Pipeline, left_out: ErrorHandler) -> PCollection:
-        read.left_out = left_out
-        articles = pipeline | (read if paths else CreateArticles(intake.records, left_out))
-        cleaned = articles | CleanArticles(left_out, intake.store)
-        tagged = cleaned | TagDates(intake.tagger, intake.store) if intake.tagger else cleaned
-        return tagged | ExcerptDocuments(intake.store) if excerpts else tagged
+        return clean_and_tag(articles_of(pipeline, intake, read, left_out), intake, left_out)
 
-    size = sum(part.size for part in parts)
-    size += sum(len(each.text) for each in intake.records if isinstance(each, Article))
-    parallel = size >= _PARALLEL_FROM_BYTES
-    if parallel and excerpts and paths and job.store and job.runner.is_local:
-        parallel = size * (read.share_unread() + _COST_OF_THE_STORED) >= _PARALLEL_FROM_BYTES
-    corpus = write_corpus(job, "intake", "Reading the articles", documents, parallel=parallel)
+    corpus = write_corpus(job, "intake", "Reading the articles", documents, parallel=is_large(size))
     if not job.runner.is_dry_run:
-        reused = job.counters["excerpt.reused"] + job.counters["split.reused"]
-        job.report["counts"] = corpus.statistics.counts | {"reused": reused}
-        _review(job, corpus.statistics, intake.max_rejected)
+        require_articles(job, corpus.statistics)
+        require_few_rejects(job, corpus.statistics, intake.max_rejected)
+        report_counts(job, corpus.statistics)
     return corpus
 
 
-def _review(job: Job, statistics: CorpusStatistics, max_rejected: float) -> None:
-    counts = statistics.counts
-    job.output.remove(FAILED_RUN_REJECTS)
-    if not counts["used"]:
-        raise InputError(f"No usable article among {counts['read']:,} records.{_causes(job)}")
-    if counts["rejected"] > max_rejected * counts["read"]:
-        raise ChronoglotError(
-            f"{counts['rejected']:,} of {counts['read']:,} records were rejected, which is more "
-            f"than --max-rejected {max_rejected:g} allows.{_causes(job)}"
-        )
-    others = [f"{counts[kind]:,} {kind}" for kind in ("duplicate", "filtered") if counts[kind]]
-    reused = job.report["counts"]["reused"]
-    others += [f"{reused:,} from the store"] if reused else []
-    details = f" ({', '.join(others)})" if others else ""
-    _log.info(
-        "Using %s articles in %s%s",
-        f"{counts['used']:,}",
-        ", ".join(statistics.languages()),
-        details,
-    )
-    if counts["rejected"]:
+def begin_intake(job: Job, intake: Intake) -> None:
+    """Refuses what cannot work, tells run.json, and opens the store."""
+    job.runner.check_reach([*intake.inputs, *filter(None, [intake.store])])
+    job.places.add_inputs(intake.inputs)
+    if intake.tagger:
+        check_tagger(intake.tagger)
+        tagger = {"name": intake.tagger, "revision": tagger_revision(intake.tagger)}
+        job.report["models"]["tagger"] = tagger
+    settings = {"inputs": intake.inputs, "reading": intake.options, "store": bool(intake.store)}
+    job.report["settings"] |= settings
+    if intake.store and not job.runner.is_dry_run:
+        job.store = open_store(intake.store)
+
+
+def input_size(job: Job, intake: Intake, read: ReadArticles) -> int:
+    """In bytes. Also warns of the files that will not be read."""
+    if intake.records:
+        return sum(len(each.text) for each in intake.records if isinstance(each, Article))
+    parts = [part for piece, _ in read.pieces for part in piece.parts]
+    if unknown := [part.path for part in parts if not part.format]:
         job.warn(
-            f"{counts['rejected']:,} of {counts['read']:,} records were rejected. "
-            f"{job.output.path(REJECTED_FILE)} says why."
+            f"Files with unknown endings are not read: {unknown_endings(unknown)}. "
+            f"{job.output.path(SKIPPED_FILE)} names all {len(unknown):,}.",
+            Code.UNKNOWN_FILES,
         )
+    return sum(part.size for part in parts)
 
 
-def _causes(job: Job) -> str:
-    """The first few records left out. The whole list is saved where it replaces no result."""
+def is_large(size: float, share_new: float = 1.0) -> bool:
+    """Whether the work repays starting worker processes."""
+    return size * min(1, share_new + _COST_OF_THE_STORED) >= _PARALLEL_FROM_BYTES
 
-    def listed() -> Iterator[bytes]:
-        return itertools.chain(*map(job.staged.lines, (REJECTED_FILE, SKIPPED_FILE)))
 
-    if not (rows := list(map(json.loads, itertools.islice(listed(), _EXAMPLES)))):
-        return ""
-    job.output.write_lines(FAILED_RUN_REJECTS, listed())
-    places = ((", ".join(filter(None, (row["file"], row["position"]))), row) for row in rows)
-    lines = [f"{place}: {row['reason']}" for place, row in places]
-    lines.append(f"All of them are listed in {job.output.path(FAILED_RUN_REJECTS)}")
-    return "".join(f"\n  {line}" for line in lines)
+def articles_of(
+    pipeline: beam.Pipeline, intake: Intake, read: ReadArticles, left_out: ErrorHandler
+) -> PCollection:
+    read.left_out = left_out
+    return pipeline | (CreateArticles(intake.records, left_out) if intake.records else read)
+
+
+def clean_and_tag(articles: PCollection, intake: Intake, left_out: ErrorHandler) -> PCollection:
+    cleaned = articles | CleanArticles(left_out, intake.store)
+    return cleaned | TagDates(intake.tagger, intake.store) if intake.tagger else cleaned

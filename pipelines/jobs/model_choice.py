@@ -1,12 +1,10 @@
 """The models of a job, from the user's names to those that run."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
 from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER, prepare_embedder, resolve_embedder
 from chronoglot.model.runtime.device import resolve_device
 from chronoglot.model.translation.planning import plan_translation, stray_languages
-from chronoglot.pipelines.jobs.corpus import Corpus
 from chronoglot.pipelines.jobs.intake import Intake
 from chronoglot.pipelines.methods import method_row
 from chronoglot.pipelines.methods.method import needs_embedder
@@ -18,20 +16,10 @@ from chronoglot.pipelines.runtime.models import (
     warn_of_tagger,
 )
 from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.settings import Models, TimelineRequest, is_written
+from chronoglot.schemas.settings import ModelNames, Models, TimelineRequest, is_written
 
 
-@dataclass(frozen=True, kw_only=True)
-class ModelChoice:
-    """The models as the user named them."""
-
-    translator: str = "auto"
-    embedder: str | None = None
-    device: str = "auto"
-    checkpoint: str | None = None
-    accelerator: str = ""
-    llm_url: str | None = None
-
+class ModelChoice(ModelNames):
     def check(self, requests: Sequence[TimelineRequest]) -> None:
         """Refuse, before any article is read, what cannot work whatever they hold."""
         if not requests:
@@ -67,12 +55,12 @@ class ModelChoice:
         self,
         job: Job,
         intake: Intake,
-        corpus: Corpus,
+        languages: Mapping[str, int],
         requests: Sequence[TimelineRequest],
         methods: Sequence[str],
     ) -> Models:
         translates = any(method_row(method).translates for method in methods)
-        languages, targets = corpus.statistics.languages(), {request.target for request in requests}
+        targets = {request.target for request in requests}
         retags = any(method_row(method).tags_translations for method in methods)
         warn_of_tagger(job, intake.tagger or "builtin", [*languages, *(targets if retags else ())])
         author = next((each.summarizer for each in requests if is_written(each.summarizer)), "")

@@ -1,45 +1,71 @@
-"""The timeline job."""
+"""The timeline job: tonight's articles and edits join the dossier, and its site is published."""
 
+import contextlib
 import datetime as dt
+import logging
 import os
 import posixpath
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+import uuid
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import Literal
 
-import apache_beam as beam
-
-from chronoglot.pipelines.jobs.corpus import Corpus
-from chronoglot.pipelines.jobs.intake import Intake, take_in
+from chronoglot.pipelines.dossier.adoption import adopt
+from chronoglot.pipelines.dossier.dossier import Dossier, make_private, place_of_dossier
+from chronoglot.pipelines.dossier.edit_log import FILE, EditLog
+from chronoglot.pipelines.dossier.forgetting import forget
+from chronoglot.pipelines.dossier.retirement import restore, retire
+from chronoglot.pipelines.dossier.site import digest_of, own_edits, stage_site
+from chronoglot.pipelines.dossier.succession import Succession
+from chronoglot.pipelines.dossier.window import Window, filled, is_dated
+from chronoglot.pipelines.jobs.gathering import Evidence, Gathering
+from chronoglot.pipelines.jobs.intake import Intake, begin_intake
+from chronoglot.pipelines.jobs.left_out import report_counts, require_articles
 from chronoglot.pipelines.jobs.model_choice import ModelChoice
-from chronoglot.pipelines.jobs.site import open_site, report_edits, report_kept
-from chronoglot.pipelines.jobs.stories import (
-    as_one_pile,
-    focus_on_queries,
-    sort_into_stories,
-    warn_of_several_stories,
+from chronoglot.pipelines.jobs.plan_build import Key, PlanBuild
+from chronoglot.pipelines.jobs.review import (
+    mark_stale,
+    report_edits,
+    report_timelines,
+    require_a_timeline,
+    review_topics,
 )
 from chronoglot.pipelines.methods import ranker_for
-from chronoglot.pipelines.methods.build import BuildTimelines
 from chronoglot.pipelines.runtime.job import Job, start_job
-from chronoglot.schemas.cache_rows import LATEST
+from chronoglot.pipelines.runtime.runners import Runner
+from chronoglot.pipelines.runtime.status import Watch, watched
+from chronoglot.schemas.cache_rows import text_key
+from chronoglot.schemas.dossier import Plan
+from chronoglot.schemas.edits import Edit
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.files import Folder, absolute
-from chronoglot.schemas.settings import FUSION, TimelineRequest
-from chronoglot.schemas.site import HISTORY_FILE, TIMELINE_FILE
-from chronoglot.schemas.stories import StoryList
-from chronoglot.schemas.timeline_json import timeline_from_json
+from chronoglot.schemas.runs import REJECTED_FILE, SKIPPED_FILE, CorpusStatistics
+from chronoglot.schemas.settings import FUSION, ModelNames, TimelineRequest
+from chronoglot.schemas.site import TIMELINE_FILE
+from chronoglot.schemas.status import STATUS_FILE, Status, TopicStatus
 from chronoglot.schemas.timelines import Timeline
-from chronoglot.transforms.exports.facts import warned_lines
-from chronoglot.transforms.readers.edits_file import for_targets, read_edits
-from chronoglot.transforms.timeline.write_timeline import WriteTimeline
+from chronoglot.transforms.readers.edits_file import read_edits
+
+_log = logging.getLogger("chronoglot")
+
+Location = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Built:
+    timelines: dict[str, Timeline]
+    """Tonight's, each under its folder in the output."""
+    output: str
+    status: Status
 
 
 @dataclass(frozen=True, kw_only=True)
 class TimelineJob:
+    """With no inputs, it only applies edits, retires or forgets, and publishes the dossier."""
+
     intake: Intake
     requests: Sequence[TimelineRequest]
-    output: str | os.PathLike[str]
+    output: Location
     method: str = FUSION
     ranker: str | None = None
     leads: int | None = None
@@ -47,119 +73,229 @@ class TimelineJob:
     beam_flags: Sequence[str] = ()
     stories: int | Literal["all"] | None = None
     night: dt.date | None = None
-    edits: str | os.PathLike[str] | None = None
+    days: int | None = None
+    """How many {date} stands for in an input. With None it is taken as it is written."""
+    edits: Location | None = None
     retire: Sequence[str] = ()
+    restore: Sequence[str] = ()
+    forget: Sequence[str] = ()
+    afresh: bool = False
+    dossier: Location | Literal[False] | None = None
+    """False keeps none."""
+    status: Location | None = None
+    metrics: Location | None = None
+    stale_after: int | None = None
 
-    def run(self) -> dict[str, Timeline]:
-        """Build and publish the timelines, and give each under its folder in the output."""
-        ranker = ranker_for(self.method, self.ranker)
-        self.models.check(self.requests)
-        edits = read_edits(self.edits) if self.edits else ()
-        own = for_targets(edits, {request.target for request in self.requests})
-        requests = [replace(request, edits=own) for request in self.requests]
-        with start_job("timeline", self.output, self.beam_flags, self.night) as job:
-            job.report["settings"] |= {
-                "method": self.method,
-                "ranker": ranker,
-                "leads": self.leads,
-                "requests": self.requests,
-                "stories": self.stories,
-                "edits": self.edits and absolute(self.edits),
-            }
-            corpus, stories = self._sorted_corpus(job)
-            models = self.models.for_timelines(
-                job, self.intake, corpus, self.requests, [self.method]
-            )
-            build = BuildTimelines(requests, models, self.method, ranker, self.leads)
-            latest = Folder(models.store) / LATEST if models.store else None
-            site = open_site(job, requests, self.retire, stories)
-            write = WriteTimeline(
-                job.staged.url, [job.output.url, latest.url] if latest else [], site
-            )
-            job.run(
-                "timeline",
-                "Choosing days and sentences",
-                lambda pipeline: pipeline | corpus.read() | build | beam.Values() | write,
-            )
-            if job.runner.is_dry_run:
-                return {}
-            names = [name for name in job.staged.files() if name.endswith(f"/{TIMELINE_FILE}")]
-            timelines = {
-                posixpath.dirname(n): timeline_from_json(job.staged.read(n)) for n in names
-            }
-            self._review(job, timelines)
-            report_kept(job, site, timelines)
-            report_edits(job, own, timelines)
-            if latest:
-                job.keep_when_published(
-                    latest, [*names, *(f"{n}/{HISTORY_FILE}" for n in timelines)]
-                )
-        return timelines
+    def run(self) -> Built:
+        night, is_dry_run = self.night or dt.date.today(), Runner(self.beam_flags).is_dry_run
+        output = filled(self.output, night) if self.days else os.fspath(self.output)
+        folder = None if is_dry_run else self._dossier_folder(output)
+        files = [absolute(self.status)] if self.status and not is_dry_run else []
+        files += [folder.path(STATUS_FILE)] if folder else []
+        metrics = absolute(self.metrics) if self.metrics and not is_dry_run else ""
+        name = posixpath.basename(absolute(self.output))
+        with watched(night, files, metrics, name) as watch:
+            watch.topics = {r.topic: TopicStatus("failed") for r in self.requests if r.topic}
+            edits = self._checked_edits(folder)
+            with start_job("timeline", output, self.beam_flags, night) as job:
+                begin_intake(job, self.intake)
+                with self._opened(job, folder) as dossier:
+                    timelines = self._update(job, dossier, edits, watch)
+        return Built(timelines, output, watch.status())
 
-    def _sorted_corpus(self, job: Job) -> tuple[Corpus, StoryList | None]:
+    @property
+    def _has_inputs(self) -> bool:
+        return bool(self.intake.inputs or self.intake.records)
+
+    def _dossier_folder(self, output: str) -> Folder | None:
+        has_no_place = not self.dossier and self.days and is_dated(self.output)
+        if self.dossier is False or has_no_place:
+            return None
+        if folder := place_of_dossier(self.dossier, output):
+            try:
+                make_private(folder)
+            except InputError:
+                if self.dossier:
+                    raise
+                return None
+        return folder
+
+    def _checked_edits(self, folder: Folder | None) -> Sequence[Edit] | None:
+        """Refuses a wrong call before anything is read. The file's edits are kept at once."""
+        if self._has_inputs:
+            ranker_for(self.method, self.ranker)
+            self.models.check(self.requests)
         if self.stories and any(request.topic for request in self.requests):
             raise InputError("--stories finds the topics itself, so the file may name none.")
-        has_query = any(request.query for request in self.requests)
-        corpus = take_in(
+        edits = read_edits(self.edits) if self.edits else None
+        if folder and edits is not None:
+            EditLog(folder).replace(FILE, edits)
+        return edits
+
+    @contextlib.contextmanager
+    def _opened(self, job: Job, folder: Folder | None) -> Iterator[Dossier]:
+        """With no place for a dossier, one is made from the output, and lasts for this run."""
+        new_id = uuid.uuid5(uuid.NAMESPACE_URL, job.output.url).hex
+        if not folder:
+            if self.dossier is not False and not job.runner.is_dry_run:
+                _log.info("This output has no place for a dossier. Name one with --dossier")
+            yield Dossier(job.work / "dossier", new_id, is_lasting=False)
+            return
+        job.runner.check_reach([folder.url])
+        with Dossier.held(folder, new_id, uuid.uuid4().hex[:12]) as (dossier, job.work):
+            yield dossier
+
+    def _update(
+        self, job: Job, dossier: Dossier, given: Sequence[Edit] | None, watch: Watch
+    ) -> dict[str, Timeline]:
+        present = [] if job.runner.is_dry_run else job.output.files()
+        if dossier.manifest.timelines and not any(n.endswith(TIMELINE_FILE) for n in present):
+            _log.info("The output is empty. This build continues %s", dossier.folder.url)
+        adopt(dossier, job.output, present)
+        edits = EditLog(dossier.folder).current() if dossier.is_lasting else given or ()
+        if edits and given is None:
+            _log.info(
+                "Keeping the %s edits of earlier builds. --edits FILE replaces them", len(edits)
+            )
+        if not self._has_inputs and not dossier.manifest.timelines:
+            raise InputError(f"No input was given, and {job.output.url} has no timeline yet.")
+        forget(dossier, self.forget)
+        succession = Succession(
+            dossier,
+            job.stamp,
+            joins=bool(dossier.manifest.timelines),
+            has_edits=given is not None or not EditLog(dossier.folder).is_empty,
+            may_lose=self.afresh,
+        )
+        tonight, rebuilt = set[Key](), set[Key]()
+        if self._has_inputs:
+            build = self._build_tonight(job, dossier, edits, succession, watch)
+            tonight, rebuilt = set(build.states), set(build.rebuilt)
+        elif not self.night:
+            stamps = [each.history.built for each in dossier.manifest.timelines]
+            job.stamp = replace(
+                job.stamp, night=max((s.night for s in stamps if s), default=job.stamp.night)
+            )
+        if job.runner.is_dry_run:
+            return {}
+        rebuilt |= self._build_outdated(
+            job, dossier, edits, replace(succession, stamp=job.stamp), tonight
+        )
+        restore(dossier, self.restore)
+        retire(dossier, self.retire)
+        watch.topics = {t: s for t, s in watch.topics.items() if t not in dossier.manifest.retired}
+        dossier.commit()
+        stage_site(job, dossier, edits, set(present))
+        if not self._has_inputs:
+            job.publication.kept |= {REJECTED_FILE, SKIPPED_FILE}.intersection(present)
+        report_edits(job, dossier, edits)
+        return report_timelines(job, dossier, tonight, rebuilt)
+
+    def _build_tonight(
+        self,
+        job: Job,
+        dossier: Dossier,
+        edits: Sequence[Edit],
+        succession: Succession,
+        watch: Watch,
+    ) -> PlanBuild:
+        window = Window(job.stamp.night, self.days) if self.days else None
+        evidence = Gathering(job, dossier, self.intake, window).run()
+        plan, manifest, before = self._plan(evidence), dossier.manifest, dossier.records
+        job.report["settings"] |= self._settings(plan)
+        if not job.runner.is_dry_run:
+            watch.topics |= (
+                {} if watch.topics else dict.fromkeys(evidence.topics, TopicStatus("failed"))
+            )
+            # Tonight's articles are safe even if the rest of the night fails.
+            dossier.commit()
+            if evidence.errors and evidence.topics <= evidence.failed:
+                raise evidence.errors[0]
+        # A backfill does not turn the site's clock back.
+        job.stamp = replace(job.stamp, night=evidence.latest_night or job.stamp.night)
+        succession = replace(succession, stamp=job.stamp, window=window if plan.is_dated else None)
+        manifest.plans[plan_id := text_key(repr(plan))] = plan
+        held = sum(
+            each.articles for n in plan.shards for each in manifest.shards[n].topics.values()
+        )
+        share_new = evidence.new_articles.total() / max(1, held)
+        dossier.update(
+            *(replace(each, is_current=False, silent_since=None) for each in before.values())
+        )
+        build = PlanBuild(
             job,
-            as_one_pile(self.intake) if self.stories else self.intake,
-            excerpts=self.method == FUSION and not (has_query or self.stories or self.leads),
+            dossier,
+            plan_id,
+            edits,
+            self.intake.store,
+            succession,
+            evidence.failed,
+            None,
+            share_new,
         )
-        if not (has_query or self.stories):
-            warn_of_several_stories(job, corpus)
-            return corpus, None
-        models, stories = self.models.embedder_alone(job, self.intake), None
-        if has_query:
-            corpus, absences = focus_on_queries(job, corpus, self.requests, models)
-            if absences and not any(
-                r.covers(t) for r in self.requests for t in corpus.statistics.topics
-            ):
-                raise InputError(" ".join(dict.fromkeys(map(str, absences))))
-            for each in absences:
-                job.warn(f"{each.topic} has no timeline. {each}")
-        if self.stories:
-            most = None if self.stories == "all" else int(self.stories)
-            corpus, stories = sort_into_stories(job, corpus, models, most)
-            if stories and not stories.stories:
-                raise InputError(f"No two of the {stories.unsorted:,} articles tell one story.")
-        return corpus, stories
+        build.run()
+        if job.runner.is_dry_run:
+            return build
+        statistics = CorpusStatistics((*evidence.left_out, *build.statistics.tallies))
+        if not any(own.absences for own in build.outcomes.values()) and not evidence.errors:
+            require_articles(job, statistics)
+        require_a_timeline(build, plan, evidence)
+        report_counts(job, statistics, build.spared)
+        if plan.is_dated or self.night or self.stale_after:
+            mark_stale(dossier, build, job.stamp.night, self.stale_after)
+        watch.topics = review_topics(job, build, plan, evidence, before)
+        return build
 
-    def _review(self, job: Job, timelines: dict[str, Timeline]) -> None:
-        job.report["timelines"] = [
-            {
-                "topic": timeline.topic,
-                "language": timeline.language,
-                "folder": name,
-                "entries": len(timeline.entries),
-                "lines": sum(len(entry.sentences) for entry in timeline.entries),
-                "warned": warned_lines(timeline),
-            }
-            for name, timeline in timelines.items()
+    def _build_outdated(
+        self,
+        job: Job,
+        dossier: Dossier,
+        edits: Sequence[Edit],
+        succession: Succession,
+        done: set[Key],
+    ) -> set[Key]:
+        """The timelines of earlier builds that have new edits, or have lost articles."""
+        outdated = [
+            each
+            for each in dossier.manifest.timelines
+            if each.plan
+            and each.key not in done
+            and (not each.outcome or each.edits != digest_of(own_edits(each, edits, dossier)))
         ]
-        job.report["warned"] = sum(map(warned_lines, timelines.values()))
-        empty = [timeline for timeline in timelines.values() if not timeline.entries]
-        if len(empty) == len(timelines) and (empty or not job.publication.retired):
-            raise InputError(f"No day could be chosen. {self._why_empty(empty)}")
-        for timeline in empty:
-            job.warn(f"{timeline.topic} has no entry in {timeline.language}.")
-        named = {request.topic for request in self.requests if request.topic}
-        named -= {request.topic for request in self.requests if request.query}
-        for topic in sorted(named - {timeline.topic for timeline in timelines.values()}):
-            job.warn(f"No article belongs to the topic {topic}, so it has no timeline.")
-        for timeline in timelines.values():
-            if timeline.entries and not any(entry.sentences for entry in timeline.entries):
-                job.warn(f"{timeline.topic} has days, but no sentence in {timeline.language}.")
+        rebuilt = set[Key]()
+        for plan_id in sorted({each.plan for each in outdated}):
+            only, job.work = (
+                {each.key for each in outdated if each.plan == plan_id},
+                job.work / "next",
+            )
+            build = PlanBuild(
+                job, dossier, plan_id, edits, self.intake.store, succession, only=only
+            )
+            build.run()
+            rebuilt |= build.rebuilt
+        return rebuilt
 
-    def _why_empty(self, empty: list[Timeline]) -> str:
-        days = [each.date for timeline in empty for each in timeline.coverage]
-        if not days and any(request.query for request in self.requests):
-            return "No article is about the query. Try other words, or leave --query out."
-        if not days:
-            return "No article belongs to the topics that were asked for."
-        if self.method == "single":
-            return "--method single reads only the articles in the target language."
-        if self.method == FUSION and self.ranker not in (None, FUSION):
-            return f"No sentence is about the days that --ranker {self.ranker} chose."
-        return (
-            f"The articles run from {min(days)} to {max(days)}; check --start, --end and --query."
+    def _plan(self, evidence: Evidence) -> Plan:
+        is_plain = not any(request.topic or request.query for request in self.requests)
+        names = {
+            name: absolute(value) if value and value != "auto" and os.path.isdir(value) else value
+            for name, value in asdict(self.models).items()
+            if name in ("translator", "embedder", "checkpoint")
+        }
+        return Plan(
+            requests=tuple(dict.fromkeys(self.requests)),
+            method=self.method,
+            ranker=ranker_for(self.method, self.ranker),
+            leads=self.leads,
+            tagger=self.intake.tagger or "builtin",
+            models=ModelNames(**asdict(self.models) | names),
+            stories=self.stories,
+            may_split=is_plain and not (self.stories or self.intake.options.topic),
+            shards=tuple(sorted(evidence.shards)),
+            topics=tuple(sorted(evidence.topics)),
+            is_dated=bool(evidence.latest_night),
         )
+
+    def _settings(self, plan: Plan) -> dict[str, object]:
+        named = ("method", "ranker", "leads", "requests", "stories")
+        return {name: getattr(plan, name) for name in named} | {"edits": bool(self.edits)}

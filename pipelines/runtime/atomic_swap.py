@@ -38,11 +38,8 @@ class Replacement:
         self.output.each(self._keep_old, old)
         journal = {"format": JOURNAL_FORMAT, OLD: list(old), NEW: list(new)}
         self.output.write(f"{self.run}/{NEW}.json", json.dumps(journal).encode())
-        if self.output.is_local:
-            for name in new:
-                with self.output.trying("write", name):
-                    _flush(self._path(f"{NEW}/{name}"))
-            _flush(self._path(f"{NEW}.json"))
+        for name in (*(f"{NEW}/{name}" for name in new), f"{NEW}.json"):
+            self.output.flush(f"{self.run}/{name}")
         self._put(f"{self.run}/{NEW}.json", self.journal)
         # After the journal, so that undoing it also removes these folders.
         for name in new if self.output.is_local else ():
@@ -144,8 +141,3 @@ class Replacement:
 def is_inside(name: str) -> bool:
     """Whether a name that was read from a file stays below the folder."""
     return all(part not in ("", ".", "..") for part in name.replace("\\", "/").split("/"))
-
-
-def _flush(path: str) -> None:
-    with open(path, "rb+") as file:
-        os.fsync(file.fileno())

@@ -7,20 +7,21 @@ import os
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib.metadata import version
 from typing import Any
 
 import apache_beam as beam
 import msgspec
 
+from chronoglot.pipelines.runtime.private_paths import PrivatePaths
 from chronoglot.pipelines.runtime.publishing import Publication
 from chronoglot.pipelines.runtime.runners import Runner
-from chronoglot.pipelines.runtime.store import keep_latest
 from chronoglot.pipelines.runtime.store_index import merge_indexes
 from chronoglot.schemas.files import Folder, absolute
 from chronoglot.schemas.runs import RUN_FORMAT
 from chronoglot.schemas.site import Stamp
+from chronoglot.schemas.status import Code
 from chronoglot.transforms.counters import live_counts
 
 _log = logging.getLogger("chronoglot")
@@ -54,7 +55,7 @@ class Job:
             "warnings": [],
         }
         self.store: Folder | None = None
-        self.for_the_store: list[tuple[Folder, dict[str, bytes]]] = []
+        self.places = PrivatePaths()
         self._seconds: Counter[str] = Counter()
         self._start = time.perf_counter()
 
@@ -78,13 +79,12 @@ class Job:
             yield
         self._seconds[name] += time.perf_counter() - start  # type: ignore[assignment]
 
-    def keep_when_published(self, folder: Folder, names: Iterable[str]) -> None:
-        """Copy these staged files to a folder of the store, if the job ends well."""
-        self.for_the_store.append((folder, {name: self.staged.read(name) for name in names}))
-
-    def warn(self, message: str) -> None:
-        self.report["warnings"].append(message)
-        _log.warning("%s", message)
+    def warn(
+        self, message: str, code: Code = Code.NOTICE, topic: str = "", private: str = ""
+    ) -> None:
+        """What is `private` ends the message for the user, but not in run.json."""
+        self.report["warnings"].append(message.replace(f"{self.output.url}/", ""))
+        _log.warning("%s%s", message, private, extra={"code": code, "topic": topic or None})
 
     def final_report(self) -> dict[str, Any]:
         stages: dict[str, dict[str, int]] = {}
@@ -103,7 +103,7 @@ class Job:
             "elapsed": {name: round(value, 3) for name, value in elapsed.items()},
             "counters": stages,
         }
-        return dict(msgspec.to_builtins(report, enc_hook=str))
+        return dict(self.places.scrubbed(msgspec.to_builtins(report, enc_hook=str)))
 
 
 @contextlib.contextmanager
@@ -128,14 +128,13 @@ def start_job(
         if job.counters["store.damaged"]:
             job.warn(
                 "The store has damaged shards, so their work was done again. "
-                "`chronoglot compact` removes them."
+                "`chronoglot compact` removes them.",
+                Code.STORE_DAMAGED,
             )
         if used := job.counters["llm.prompt_tokens"]:
             written = job.counters["llm.completion_tokens"]
             _log.info("The language model read %s tokens and wrote %s", f"{used:,}", f"{written:,}")
         publication.publish(job.final_report())
-    for folder, files in job.for_the_store:
-        keep_latest(folder, files)
 
 
 @contextlib.contextmanager

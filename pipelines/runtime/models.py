@@ -22,6 +22,7 @@ from chronoglot.schemas.files import absolute
 from chronoglot.schemas.languages import normalize_language
 from chronoglot.schemas.models import ModelRef, TranslationPlan
 from chronoglot.schemas.settings import GENERATIVE, LLM, Models
+from chronoglot.schemas.status import Code
 
 _log = logging.getLogger("chronoglot")
 
@@ -68,7 +69,7 @@ def choose_models(
         store=absolute(store) if store else None,
     )
     for warning in _translation_warnings(models.translation):
-        _log.warning("%s", warning)
+        _log.warning("%s", warning, extra={"code": Code.NO_TRANSLATOR})
     return models
 
 

@@ -1,6 +1,7 @@
 """One run's hold on an output folder, and which of the folder's files its result replaces."""
 
 import contextlib
+import functools
 import json
 import logging
 import posixpath
@@ -8,8 +9,6 @@ import time
 import uuid
 from collections.abc import Iterator
 from typing import Any
-
-import filelock
 
 from chronoglot.pipelines.runtime.atomic_swap import NEW, Replacement, is_inside
 from chronoglot.schemas.errors import ChronoglotError, InputError
@@ -40,10 +39,12 @@ class Publication:
         self._replacement = Replacement(output, self._run)
         self.staged = output / f"{self._run}/{NEW}"
         self.work = output / f"{self._run}/work"
-        self.added_to: set[str] = set()
-        """Folders whose other files stay."""
+        self.kept: set[str] = set()
+        """Files of this result that the folder has already."""
         self.retired: set[str] = set()
         """Folders whose files go."""
+        self.known: set[str] = set()
+        """Files that are Chronoglot's, even if run.json has been lost."""
 
     @contextlib.contextmanager
     def claim(self) -> Iterator[None]:
@@ -67,11 +68,13 @@ class Publication:
         """Publish what is staged, and `report` as run.json with the list of the folder's files."""
         new = [name for name in self.staged.files() if not name.endswith(UNFINISHED)]
         command, earlier = self._last_run()
+        earlier |= self.known
         # Other topics, languages and commands keep their results; leftovers beside ours go.
-        rewritten = {posixpath.dirname(name) for name in new} - {"", *self.added_to} | self.retired
+        rewritten = {posixpath.dirname(name) for name in (*new, *self.kept)} - {""} | self.retired
         rewritten |= {""} if command == report["command"] else set()
-        stale = {n for n in earlier - {*new, RUN_FILE} if posixpath.dirname(n) in rewritten}
-        report = {**report, "files": sorted({*earlier, *new, RUN_FILE} - stale)}
+        others = earlier - {*new, *self.kept, RUN_FILE}
+        stale = {n for n in others if posixpath.dirname(n) in rewritten}
+        report = {**report, "files": sorted({*earlier, *new, *self.kept, RUN_FILE} - stale)}
         self.staged.write(RUN_FILE, json_bytes(report))
 
         touched = [*sorted(stale), *new, RUN_FILE]
@@ -84,9 +87,6 @@ class Publication:
             self.output.remove(self._replacement.journal)
             raise self._taken_over()
         self._replacement.commit()
-
-    def earlier_files(self) -> set[str]:
-        return self._last_run()[1]
 
     def _last_run(self) -> tuple[str, set[str]]:
         """Its command, and all that Chronoglot has written here. Only that may be deleted."""
@@ -139,17 +139,11 @@ class Publication:
             self.output.write(f"{self._run}/{_CLAIM}", b"claimed")
             yield
             return
-        lock = filelock.FileLock(self.output.path(f"{_HIDDEN}/lock"))
-        with self.output.trying("write to", ""):
-            try:
-                lock.acquire(blocking=False)
-            except filelock.Timeout:
-                _log.info("Waiting for another run to finish with %s", self.output.url)
-                lock.acquire()
-        try:
+        waiting = functools.partial(
+            _log.info, "Waiting for another run to finish with %s", self.output.url
+        )
+        with self.output.locked(f"{_HIDDEN}/lock", waiting):
             yield
-        finally:
-            lock.release()
 
 
 def _wait_for(replacement: Replacement) -> None:

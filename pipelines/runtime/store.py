@@ -6,7 +6,7 @@ import json
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -24,9 +24,10 @@ from chronoglot.schemas.cache_rows import (
     StoreUse,
     shard_name,
 )
-from chronoglot.schemas.errors import ChronoglotError, InputError
+from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.files import UNFINISHED, Folder, absolute
 from chronoglot.schemas.parquet import parquet_bytes, table_in
+from chronoglot.schemas.status import Code
 from chronoglot.transforms.cache.key_index import entries
 
 _log = logging.getLogger("chronoglot")
@@ -58,22 +59,17 @@ def open_store(path: str, create: bool = True) -> Folder:
         store.write(STORE_MARKER, json.dumps({"format": STORE_FORMAT}).encode())
     try:
         found = int(json.loads(store.read(STORE_MARKER))["format"])
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{store.path(STORE_MARKER)}: damaged: {error}") from error
+    except (ValueError, KeyError, TypeError):
+        # Its tables are named by the code that made them, so none can be misread.
+        message = "%s was damaged, and is written again."
+        _log.warning(message, store.path(STORE_MARKER), extra={"code": Code.STORE_DAMAGED})
+        store.write(STORE_MARKER, json.dumps({"format": (found := STORE_FORMAT)}).encode())
     if found > STORE_FORMAT:
         raise InputError(
             f"{path}: a store of format {found} is newer than this version of Chronoglot reads "
             f"(format {STORE_FORMAT}); upgrade Chronoglot"
         )
     return store
-
-
-def keep_latest(latest: Folder, timelines: Mapping[str, bytes]) -> None:
-    """Comes after publishing, so a fault here is no reason to say that the run failed."""
-    try:
-        latest.each(lambda name: latest.write(name, timelines[name]), timelines)
-    except ChronoglotError as error:
-        _log.warning("The next run may report tonight's changes again. %s", error)
 
 
 def compact_store(path: str, keep_days: int | None = None) -> Compaction:

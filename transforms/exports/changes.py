@@ -6,7 +6,6 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from chronoglot.schemas.settings import TimelineRequest
 from chronoglot.schemas.timelines import Entry, Timeline
 from chronoglot.transforms.exports.escaping import json_bytes
 
@@ -30,7 +29,7 @@ class Changes:
 
 
 def compare_timelines(
-    before: Timeline | None, after: Timeline, request: TimelineRequest | None = None
+    before: Timeline | None, after: Timeline, reasons: Mapping[dt.date, str] | None = None
 ) -> Changes:
     old = {entry.date: entry for entry in before.entries} if before else {}
     days = {entry.date for entry in after.entries}
@@ -40,34 +39,16 @@ def compare_timelines(
         changed=tuple(
             (old[entry.date], entry)
             for entry in after.entries
-            if entry.date in old and sorted(_texts(old[entry.date])) != sorted(_texts(entry))
+            if entry.date in old and _lines(old[entry.date]) != _lines(entry)
         ),
         gone=gone,
-        reasons={each.date: _why_gone(each, before or after, after, request) for each in gone},
+        reasons={each.date: (reasons or {}).get(each.date) or "outranked" for each in gone},
         first_run=before is None,
     )
 
 
-def _why_gone(
-    entry: Entry, before: Timeline, after: Timeline, request: TimelineRequest | None
-) -> str:
-    lines = [(each.original, each.article_id, entry.date) for each in entry.sentences]
-    if request and (
-        entry.date in (edits := request.edits_of(after.topic)).dropped_days
-        or (lines and all(edits.name("drop", *line) for line in lines))
-        or entry.pinned
-    ):
-        return "dropped"
-    if request and not request.admits(entry.date):
-        return "outside"
-    told = {each.original for other in after.entries for each in other.sentences}
-    if any(original in told for original, *_ in lines):
-        return "moved"
-    had, has = ({(c.date, c.language): c.articles for c in t.coverage} for t in (before, after))
-    sources = {(each.published or entry.date, each.language) for each in entry.sentences}
-    is_short = any(has.get(each, 0) < had.get(each, 0) for each in sources)
-    is_spare = any(each.date == entry.date for each in after.spares)
-    return "withdrawn" if is_short and not is_spare else "outranked"
+def _lines(entry: Entry) -> list[str]:
+    return sorted(sentence.text for sentence in entry.sentences)
 
 
 def differences(was: Entry, now: Entry) -> list[tuple[str, str]]:
@@ -112,4 +93,5 @@ def _as_it_is(entry: Entry) -> dict[str, object]:
 
 
 def _texts(entry: Entry) -> list[str]:
-    return [sentence.text for sentence in entry.sentences]
+    """A line that an editor has withheld has no text."""
+    return [sentence.text for sentence in entry.sentences if sentence.text]

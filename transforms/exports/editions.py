@@ -1,12 +1,12 @@
 """A timeline as one run publishes it: with its history, its changes and its neighbours."""
 
+import datetime as dt
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from chronoglot.schemas.edits import Edit
-from chronoglot.schemas.settings import TimelineRequest
-from chronoglot.schemas.site import History, Stamp
-from chronoglot.schemas.timelines import Timeline
+from chronoglot.schemas.site import History, Revision, Stamp
+from chronoglot.schemas.timelines import Entry, Timeline
 from chronoglot.transforms.exports.changes import Changes, compare_timelines
 
 
@@ -14,49 +14,48 @@ from chronoglot.transforms.exports.changes import Changes, compare_timelines
 class Edition:
     timeline: Timeline
     history: History = field(default_factory=History)
-    request: TimelineRequest | None = None
-    edits: tuple[Edit, ...] = ()
-    """The whole file, with those of other timelines."""
     languages: tuple[str, ...] = ()
     """Those in which the site has its topic. Empty for a page that stands alone."""
     is_rebuilt: bool = True
+    silent_since: dt.date | None = None
+    """The day of its newest article, if its topic is stale."""
 
     @functools.cached_property
-    def changes(self) -> Changes | None:
-        if not self.history.compares:
-            return None
-        return compare_timelines(self.history.before, self.timeline, self.request)
+    def changes(self) -> Changes:
+        reasons = {day: each.reason for day, each in self.history.revisions.items()}
+        return compare_timelines(self.history.before, self.timeline, reasons)
+
+
+def first_history(timeline: Timeline, stamp: Stamp, joins: bool) -> History:
+    """All its days are news only if it `joins` a site that readers already follow."""
+    if not joins:
+        return History(built=stamp)
+    arrivals = {each.date: stamp.time for each in timeline.entries}
+    return History(built=stamp, joined=stamp.night, arrivals=arrivals)
 
 
 def next_history(
-    timeline: Timeline,
-    last: tuple[Timeline, History] | None,
-    stamp: Stamp,
-    compares: bool,
-    joins: bool,
+    timeline: Timeline, last: Timeline, history: History, stamp: Stamp, why: Callable[[Entry], str]
 ) -> History:
     """A second build of a night is compared with what the first was, so its marks stay."""
-    if last is None:
-        arrivals = (
-            dict.fromkeys((each.date for each in timeline.entries), stamp.time) if joins else {}
-        )
-        return History(
-            built=stamp, compares=compares, joined=stamp.night if joins else None, arrivals=arrivals
-        )
-    earlier, history = last
-    known = {entry.date for entry in earlier.entries} - history.arrivals.keys()
+    is_again = history.before and history.built and history.built.night == stamp.night
+    before, built = (history.before, history.before_built) if is_again else (last, history.built)
+    known = {entry.date for entry in last.entries} - history.arrivals.keys()
     arrivals = {
         entry.date: history.arrivals.get(entry.date, stamp.time)
         for entry in timeline.entries
         if entry.date not in known
     }
-    is_again = history.before and history.built and history.built.night == stamp.night
-    before, built = (history.before, history.before_built) if is_again else (earlier, history.built)
-    return History(
+    changes = compare_timelines(last, timeline)
+    back = {entry.date for entry in changes.new}
+    revisions = {day: each for day, each in history.revisions.items() if day not in back}
+    revisions |= {now.date: Revision(stamp) for _, now in changes.changed}
+    revisions |= {entry.date: Revision(stamp, why(entry)) for entry in changes.gone}
+    return replace(
+        history,
         built=stamp,
-        compares=compares,
-        before=replace(before, spares=()) if compares and before else None,
-        before_built=built if compares else None,
-        joined=history.joined,
+        before=before,
+        before_built=built,
         arrivals=arrivals,
+        revisions=revisions,
     )

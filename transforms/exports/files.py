@@ -5,7 +5,7 @@ from collections.abc import Callable
 import msgspec
 
 from chronoglot.schemas.json_text import escaped_json
-from chronoglot.schemas.site import HISTORY_FILE, PAGE_FILE
+from chronoglot.schemas.site import CHANGES_FILE, HISTORY_FILE, PAGE_FILE
 from chronoglot.schemas.timeline_json import timeline_record
 from chronoglot.schemas.timelines import Timeline
 from chronoglot.transforms.exports.changes import changes_json
@@ -30,6 +30,5 @@ def render_edition(edition: Edition) -> dict[str, bytes]:
     files = {name: export(edition.timeline) for name, export in EXPORTS.items()}
     files[PAGE_FILE] = timeline_page(edition)
     files[HISTORY_FILE] = escaped_json(msgspec.json.encode(edition.history).decode()).encode()
-    if edition.changes is not None:
-        files["changes.json"] = changes_json(edition.timeline, edition.changes)
+    files[CHANGES_FILE] = changes_json(edition.timeline, edition.changes)
     return files

@@ -8,13 +8,15 @@ from collections.abc import Iterable, Mapping
 
 import regex
 
+from chronoglot.schemas.articles import DEFAULT_TOPIC
+
 _SAFE = regex.compile(r"\w(?:[\w .,()&+'-]*[\w)+])?")
 _RESERVED = re.compile(
-    r"timelines|sentences|summaries|run\.json|(index|stories)\.html|stories\.json|feed\.xml|(rejected|skipped)\.jsonl"
+    r"timelines|sentences|summaries|run\.json|(index|stories)\.html|stories\.json|feed(-\w+)?\.xml|(rejected|skipped)\.jsonl"
     r"|(con|prn|aux|nul|com\d|lpt\d) *(\..*)?"  # Devices on Windows.
 )
 _MAX_BYTES = 120
-_SLUG_LENGTH = 24
+_SLUG_LENGTH, _LONGEST_QUERY = 24, 80
 
 
 def topic_folders(
@@ -58,6 +60,17 @@ def _folded(name: str) -> str:
 
 
 def _slug(name: str) -> str:
-    stem = "-".join(regex.findall(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*", _folded(name)))
+    stem = "-".join(_words(name))
     digest = hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()
     return f"{stem[:_SLUG_LENGTH].rstrip('-') or 'topic'}-{digest[:8]}"
+
+
+def query_topic(topic: str, query: str) -> str:
+    """The name of the timeline that a query draws from a topic's articles."""
+    text = query if topic == DEFAULT_TOPIC else f"{topic} {query}"
+    name = "-".join(_words(text))
+    return name if _is_safe(name) and len(name) <= _LONGEST_QUERY else _slug(text)
+
+
+def _words(text: str) -> list[str]:
+    return list(regex.findall(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*", _folded(text)))

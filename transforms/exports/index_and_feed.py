@@ -3,7 +3,7 @@
 import datetime as dt
 import itertools
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -17,9 +17,13 @@ _FEED_ITEMS, _FEED_ITEMS_OF_ONE = 300, 50
 
 
 @dataclass(frozen=True, slots=True)
-class Arrival:
+class Item:
+    """An entry of the feed."""
+
     time: dt.datetime
     day: dt.date
+    kind: str
+    """As the page has it: "new", "changed" or "gone"."""
     text: str
 
 
@@ -38,20 +42,14 @@ class Card:
     is_new: bool
     changes: Mapping[str, int] | None
     """How many days are new, changed and gone. None if it was not compared tonight."""
-    arrivals: tuple[Arrival, ...]
+    silent_since: dt.date | None
+    items: tuple[Item, ...]
 
     @classmethod
     def of(cls, edition: Edition, place: str, night: dt.date) -> "Card":
         timeline, history, changes = edition.timeline, edition.history, edition.changes
-        wording, entries = Wording(timeline.language), timeline.entries
+        entries = timeline.entries
         is_compared = history.built and history.built.night == night
-        arrivals = [
-            Arrival(
-                time, each.date, " ".join(facts.marked_text(s, wording) for s in each.sentences)
-            )
-            for each in entries
-            if (time := history.arrivals.get(each.date))
-        ]
         return cls(
             topic=timeline.topic,
             title=timeline.title,
@@ -65,16 +63,36 @@ class Card:
             is_rebuilt=edition.is_rebuilt,
             is_new=history.joined == night,
             changes={kind: len(getattr(changes, kind)) for kind in ("new", "changed", "gone")}
-            if changes and is_compared and not changes.first_run
+            if is_compared and not changes.first_run
             else None,
-            arrivals=tuple(
-                sorted(arrivals, key=lambda each: (each.time, each.day))[-_FEED_ITEMS_OF_ONE:]
-            ),
+            silent_since=edition.silent_since,
+            items=tuple(sorted(_items(edition), key=_newest)[-_FEED_ITEMS_OF_ONE:]),
         )
 
     @property
     def has_news(self) -> bool:
         return self.is_new or any((self.changes or {}).values())
+
+
+def _items(edition: Edition) -> Iterator[Item]:
+    """Each has the day's lines as they are now, so that none repeats what has been taken back."""
+    history, wording = edition.history, Wording(edition.timeline.language)
+    texts = {
+        entry.date: " ".join(facts.marked_text(each, wording) for each in entry.sentences)
+        or wording.say("no_sentence")
+        for entry in edition.timeline.entries
+    }
+    for day in history.arrivals.keys() & texts.keys():
+        yield Item(history.arrivals[day], day, "new", texts[day])
+    for day, revision in history.revisions.items():
+        if revision.reason:
+            yield Item(revision.stamp.time, day, "gone", wording.say(f"gone_{revision.reason}"))
+        elif day in texts:
+            yield Item(revision.stamp.time, day, "changed", texts[day])
+
+
+def _newest(item: Item) -> tuple[object, ...]:
+    return item.time, item.day, item.kind != "new"
 
 
 def front_files(cards: Iterable[Card], site: Site) -> dict[str, bytes]:
@@ -95,19 +113,28 @@ def front_files(cards: Iterable[Card], site: Site) -> dict[str, bytes]:
         card.topic: card.link
         for card in sorted(ordered, key=lambda c: c.language == wording.reader)
     }
+    feeds = {code: FEED_FILE.replace(".", f"-{code}.") for code in sorted(languages)}
     index = render_page(
-        "index.html", wording, topics=topics, found=site.stories, links=links, built=site.stamp
+        "index.html",
+        wording,
+        topics=topics,
+        found=site.stories,
+        links=links,
+        built=site.stamp,
+        feeds=feeds,
     )
-    items = sorted(
-        ((card, each) for card in ordered for each in card.arrivals),
-        key=lambda item: (item[1].time, item[1].day),
-        reverse=True,
-    )
-    feed = render_page(
-        "feed.xml", wording, items=items[:_FEED_ITEMS], site=site, urn=_urn, wording_of=Wording
-    )
-    return {INDEX_FILE: index.encode(), FEED_FILE: feed.encode()}
+    files = {INDEX_FILE: index.encode(), FEED_FILE: _feed(ordered, site, wording, FEED_FILE)}
+    for code, name in feeds.items():
+        own = [card for card in ordered if card.language == code]
+        files[name] = _feed(own, site, Wording(code), name)
+    return files
 
 
-def _urn(*names: object) -> str:
-    return uuid.uuid5(uuid.NAMESPACE_URL, ascii(tuple(map(str, names)))).urn
+def _feed(cards: Sequence[Card], site: Site, wording: Wording, name: str) -> bytes:
+    def urn(*names: object) -> str:
+        return uuid.uuid5(uuid.NAMESPACE_URL, ascii((site.id, *map(str, names)))).urn
+
+    items = [(card, item) for card in cards for item in card.items]
+    items.sort(key=lambda pair: _newest(pair[1]), reverse=True)
+    values = {"items": items[:_FEED_ITEMS], "site": site, "name": name, "urn": urn}
+    return render_page("feed.xml", wording, wording_of=Wording, **values).encode()

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 def timeline_page(edition: Edition) -> bytes:
     """One self-contained file, which may neither fetch anything nor run any other script."""
     timeline, wording = edition.timeline, Wording(edition.timeline.language)
-    changes = None if edition.changes is None or edition.changes.first_run else edition.changes
+    changes = None if edition.changes.first_run else edition.changes
     by_score = sorted(
         timeline.entries, key=lambda entry: (not entry.pinned, -entry.score, entry.date)
     )

@@ -5,8 +5,15 @@ from collections.abc import Iterable
 import pyarrow as pa
 
 from chronoglot.schemas.arrow import FORMAT_KEY, to_table
+from chronoglot.schemas.parquet import parquet_bytes
 from chronoglot.schemas.timeline_json import TIMELINE_FORMAT
 from chronoglot.schemas.timelines import Entry, Timeline
+
+TIMELINES_PER_PART = 200
+
+
+def table_file(part: int, timelines: Iterable[Timeline]) -> tuple[str, bytes]:
+    return f"timelines/part-{part:05}.parquet", parquet_bytes(timelines_table(timelines))
 
 
 def timelines_table(timelines: Iterable[Timeline]) -> pa.Table:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import msgspec
 
@@ -15,6 +15,7 @@ from chronoglot.schemas.files import open_file
 from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.transforms.batches import Batch
 from chronoglot.transforms.cache.cache import Cache
+from chronoglot.transforms.ingest.article_shards import ShardFile
 from chronoglot.transforms.packed import Packed
 from chronoglot.transforms.readers.identity import part_identity
 from chronoglot.transforms.readers.pieces import Part, Piece
@@ -27,6 +28,7 @@ _WEIGHT_OF_A_RECORD = 500
 
 Listing = tuple[list[Header], list[LeftOut]]
 """What a part of a file holds."""
+Source = Part | ShardFile
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,11 @@ class ArticleBatch(Batch):
     size: int
     texts: Packed
     """By digest, of the articles that were read in this run."""
-    unread: tuple[Part, ...] = ()
+    unread: tuple[Source, ...] = ()
     """Where the others are."""
     options: ReadOptions = field(default_factory=ReadOptions)
+    given: str = ""
+    """The input that its files came by, if that one is kept apart."""
 
     def __len__(self) -> int:
         return self.size
@@ -57,32 +61,40 @@ class ArticleBatch(Batch):
 
     def articles(self, headers: Sequence[Header]) -> list[Article]:
         texts = self.texts.unpack(dict[str, str])
-        for part in self.unread if any(each.digest not in texts for each in headers) else ():
-            read = read_piece(Piece((part,)), self.options)
-            texts |= {content_digest(each): each.text for each in read if isinstance(each, Article)}
+        for source in self.unread if any(each.digest not in texts for each in headers) else ():
+            texts |= _texts_in(source, self.options)
         if lost := [each.file for each in headers if each.digest not in texts]:
             raise ChronoglotError(f"{lost[0]} changed while it was being read. Run the job again.")
         return [each.with_text(texts[each.digest]) for each in headers]
 
 
-def batch_articles(articles: Iterable[Article]) -> Iterator[ArticleBatch | LeftOut]:
-    return _in_batches(((Header.of(each), each.text) for each in articles), ReadOptions())
+def _texts_in(source: Source, options: ReadOptions) -> dict[str, str]:
+    if isinstance(source, ShardFile):
+        return source.texts()
+    read = read_piece(Piece((source,)), options)
+    return {content_digest(each): each.text for each in read if isinstance(each, Article)}
+
+
+def batch_articles(articles: Iterable[Article]) -> Iterable[Any]:
+    if isinstance(articles, ArticleBatch):
+        return [articles]
+    return in_batches(((Header.of(each), each.text) for each in articles), ReadOptions())
 
 
 def read_batches(
     piece: tuple[Piece, ReadOptions], cache: Cache
 ) -> Iterator[ArticleBatch | LeftOut]:
-    return _in_batches(_records(*piece, cache), piece[1])
+    return in_batches(_records(*piece, cache), piece[1], piece[0].parts[0].given)
 
 
-def _in_batches(
-    records: Iterable[tuple[Header, str | Part] | LeftOut], options: ReadOptions
+def in_batches(
+    records: Iterable[tuple[Header, str | Source] | LeftOut], options: ReadOptions, given: str = ""
 ) -> Iterator[ArticleBatch | LeftOut]:
-    def batch(some: list[tuple[Header, str | Part]]) -> ArticleBatch:
+    def batch(some: list[tuple[Header, str | Source]]) -> ArticleBatch:
         listed = msgspec.msgpack.encode([header for header, _ in some])
         texts = {header.digest: text for header, text in some if isinstance(text, str)}
-        unread = dict.fromkeys(part for _, part in some if isinstance(part, Part))
-        return ArticleBatch(listed, len(some), Packed.of(texts), tuple(unread), options)
+        unread = dict.fromkeys(part for _, part in some if not isinstance(part, str))
+        return ArticleBatch(listed, len(some), Packed.of(texts), tuple(unread), options, given)
 
     waiting, weight = [], 0
     for record in records:
@@ -100,7 +112,7 @@ def _in_batches(
 
 def _records(
     piece: Piece, options: ReadOptions, cache: Cache
-) -> Iterator[tuple[Header, str | Part] | LeftOut]:
+) -> Iterator[tuple[Header, str | Source] | LeftOut]:
     """Each header comes with its text or, if that was not read, with its part."""
     keys = [part_identity(part, options) if cache.store else "" for part in piece.parts]
     known: dict[str, Listing] = cache.find([key for key in keys if key])

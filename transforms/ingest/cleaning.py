@@ -38,7 +38,7 @@ class CleanArticles(Stage):
     store: str | os.PathLike[str] | None = None
 
     def expand(self, articles: PCollection) -> PCollection:
-        batches = articles | flat_map_batches("deduplicate", _packed)
+        batches = articles | flat_map_batches("deduplicate", batch_articles)
         kept = (
             batches
             | flat_map("deduplicate", _by_text)
@@ -51,10 +51,6 @@ class CleanArticles(Stage):
         documents = (named, kept) | beam.CoGroupByKey() | beam.Values() | split | Unbatch()
         documents.is_untagged = True
         return documents
-
-
-def _packed(articles: Batch) -> Iterable[object]:
-    return [articles] if isinstance(articles, ArticleBatch) else batch_articles(articles)
 
 
 def _by_text(batch: ArticleBatch) -> Iterator[tuple[int, tuple[str, bytes]]]:

@@ -10,6 +10,7 @@ import msgspec
 from apache_beam.transforms.error_handling import ErrorHandler
 
 from chronoglot.schemas.articles import Document, LeftOut
+from chronoglot.schemas.cache_rows import text_key
 from chronoglot.schemas.files import Folder
 from chronoglot.schemas.runs import Tally, left_out_lines
 from chronoglot.transforms.base import PCollection, Stage, with_all
@@ -49,12 +50,17 @@ class WriteCorpus(Stage):
 
 
 def _tally(documents: Batch) -> Iterator[Tally]:
-    used = Counter((each.topic, each.language) for each in documents)
-    return (Tally("used", *key, number) for key, number in used.items())
+    used, digests = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
+    for each in documents:
+        weights = [sentence.weight for sentence in each.sentences]
+        content = repr((each.id, each.digest, each.url, each.outlet, each.extra, weights))
+        used[each.topic, each.language] += 1
+        digests[each.topic, each.language] += int(text_key(content)[:10], 16)
+    return (Tally("used", *key, number, digest=digests[key]) for key, number in used.items())
 
 
 def _write_list(records: list[LeftOut], folder: Folder) -> Iterator[Tally]:
     # A retried bundle leaves a second file, which nothing lists.
     folder.write(name := f"{uuid.uuid4().hex}.jsonl", left_out_lines(records))
-    kinds = Counter(each.kind for each in records)
-    return (Tally(kind, "", "", number, folder.path(name)) for kind, number in kinds.items())
+    kinds = Counter((each.kind, each.topic) for each in records)
+    return (Tally(*key, "", number, folder.path(name)) for key, number in kinds.items())

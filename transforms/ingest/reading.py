@@ -4,7 +4,7 @@ import functools
 import logging
 import os
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import apache_beam as beam
@@ -12,6 +12,7 @@ from apache_beam.transforms.error_handling import ErrorHandler
 
 from chronoglot.model.text.duplicates import Header
 from chronoglot.schemas.articles import Article, LeftOut
+from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.transforms.base import PCollection, Stage, split_off
 from chronoglot.transforms.batches import Unbatch
@@ -46,14 +47,26 @@ class ReadArticles(Stage):
     store: str | os.PathLike[str] | None = None
     topics: Mapping[str, Paths] = field(default_factory=dict)
     """Further inputs, whose articles all belong to the topic that they are listed under."""
+    days: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Further inputs by topic, or under "". Each may have no file, and shares no batch."""
+    unreadable: Callable[[str, InputError], None] | None = None
+    """Is told of a topic whose inputs cannot be used, in place of an error."""
 
     @functools.cached_property
     def pieces(self) -> list[tuple[Piece, ReadOptions]]:
         """What each worker reads in one go, and how."""
-        inputs = [(paths, replace(self.options, topic=t)) for t, paths in self.topics.items()]
-        if self.paths or not inputs:
-            inputs.append((self.paths, self.options))
-        return [(piece, how) for paths, how in inputs for piece in plan_reading(paths, how)]
+        pieces = []
+        for topic in dict.fromkeys([*[""] * bool(self.paths), *self.topics, *self.days]) or [""]:
+            how = replace(self.options, topic=topic or self.options.topic)
+            paths = self.topics.get(topic, ()) if topic else self.paths
+            try:
+                planned = plan_reading(paths, how, days=self.days.get(topic, ()))
+                pieces += [(piece, how) for piece in planned]
+            except InputError as error:
+                if not self.unreadable:
+                    raise
+                self.unreadable(topic, error)
+        return pieces
 
     def expand(self, begin: PCollection) -> PCollection:
         return (

@@ -5,10 +5,10 @@ import os
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from chronoglot.schemas.cache_rows import STORE_MARKER
+from chronoglot.schemas.cache_rows import DOSSIER_MARKER, STORE_MARKER
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.files import Folder, Item, absolute
 from chronoglot.transforms.readers.formats import FORMAT_BY_ENDING
@@ -21,7 +21,7 @@ _NOT_ARTICLES = re.compile(
 )
 _NOT_ARTICLE_FOLDERS = re.compile(r"\.|(references?|__MACOSX|_temporary)$")
 _OUTPUT_NAMES = re.compile(
-    r"skipped\.jsonl|timelines|sentences|graphs|index\.html|feed\.xml|(stories|summaries)(\.\w+)?"
+    r"skipped\.jsonl|timelines|sentences|graphs|index\.html|feed(-\w+)?\.xml|(stories|summaries)(\.\w+)?"
 )
 _ENDINGS_NAMED = 8
 _SHARD_NUMBER = re.compile(r"-\d{5}-of-\d{5}")
@@ -38,15 +38,22 @@ class Found:
     root: str
     """The folder that was given, or the file's own if the file was."""
     named: bool
+    given: str = ""
 
 
-def find_files(paths: Iterable[str | os.PathLike[str]]) -> list[Found]:
-    """Each file once, in an order that does not depend on that of `paths`."""
+def find_files(paths: Iterable[str | os.PathLike[str]], days: Collection[str] = ()) -> list[Found]:
+    """Each file once, in an order that does not depend on that of `paths`.
+
+    `days` are further inputs, each of which may have no file, and is `given` in those that it has.
+    """
     files: dict[str, Found] = {}
-    every = (file for path in paths for file in _expand(os.fspath(path)))
-    for file in sorted(every, key=lambda file: (file.path, len(file.root), not file.named)):
+    every = [file for path in paths for file in _expand(os.fspath(path))]
+    every += (replace(file, given=path) for path in days for file in _look_for(path))
+    for file in sorted(
+        every, key=lambda file: (file.path, not file.given, len(file.root), not file.named)
+    ):
         files.setdefault(file.path if "://" in file.path else os.path.realpath(file.path), file)
-    if not files:
+    if not files and not days:
         raise InputError("No input was given.")
     return list(files.values())
 
@@ -59,13 +66,17 @@ def names_in(folder: str) -> list[str]:
         return []
 
 
-def _expand(path: str) -> list[Found]:
+def _look_for(path: str) -> list[Found]:
     place = Folder(absolute(path))
     if path and (given := place.find()):
-        files = list(_given(given))
-    elif glob.has_magic(path) and (matches := place.matches()):
-        files = [file for match in matches for file in _matched(match)]
-    else:
+        return list(_given(given))
+    matches = place.matches() if glob.has_magic(path) else []
+    return [file for match in matches for file in _matched(match)]
+
+
+def _expand(path: str) -> list[Found]:
+    place = Folder(absolute(path))
+    if not (files := _look_for(path)) and not (path and (place.find() or place.matches())):
         cause = "nothing matches" if glob.has_magic(path) else "no such file or folder"
         raise InputError(f"{path}: {cause}.")
     if not any(file.format for file in files):
@@ -122,7 +133,7 @@ def _walk(folder: str, root: str, above: tuple[str, ...]) -> Iterator[Found]:
     listed = (each for each in Folder(folder).items() if each.path != folder)
     items = {posixpath.basename(each.path): each for each in listed}
     names = set(items)
-    if {"timeline.json", "timelinejs.json"} <= names or STORE_MARKER in names:
+    if {"timeline.json", "timelinejs.json"} <= names or names & {STORE_MARKER, DOSSIER_MARKER}:
         return
     for name, item in items.items():
         if "run.json" in names and _OUTPUT_NAMES.fullmatch(name):

@@ -28,6 +28,9 @@ class Part:
     date_order: DateOrder | None = None
     fault: str = ""
     """Why the whole file is left out."""
+    ends_its_file: bool = True
+    given: str = ""
+    """The input that led to it, if that one's files are kept apart."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +52,7 @@ def group_parts(parts: Iterable[Part], piece_size: int) -> Iterator[Piece]:
     for part in parts:
         # Opening a file costs about as much as reading a few kilobytes.
         cost = max(part.size, 4096)
-        if group and size + cost > piece_size:
+        if group and (size + cost > piece_size or part.given != group[0].given):
             yield Piece(tuple(group))
             group, size = [], 0
         group.append(part)

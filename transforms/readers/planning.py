@@ -4,7 +4,7 @@ import codecs
 import contextlib
 import itertools
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from chronoglot.schemas.articles import Article, LeftOut
@@ -37,14 +37,19 @@ _ONE_ARTICLE_SIZE = 1 << 16
 
 
 def plan_reading(
-    paths: Paths, options: ReadOptions | None = None, *, piece_size: int = 4 * MIB
+    paths: Paths,
+    options: ReadOptions | None = None,
+    *,
+    days: Collection[str] = (),
+    piece_size: int = 4 * MIB,
 ) -> list[Piece]:
     """Pieces of about `piece_size` bytes that cover the files, folders and globs.
 
     Only the first records of each file are read, unless its day and month order must be settled.
+    `days` are further inputs, which may have no file, and share no piece with another.
     """
     options = options or ReadOptions()
-    files = find_files([paths] if isinstance(paths, str | os.PathLike) else paths)
+    files = find_files([paths] if isinstance(paths, str | os.PathLike) else paths, days)
     parts: list[Part] = []
     columns: dict[str, None] = {}
     unknown = [file for file in files if not file.format]
@@ -54,11 +59,13 @@ def plan_reading(
         if FORMATS[part.format].has_columns and not (small_json and len(files) > 100):
             top = _first_rows(part, options)
             columns |= {name: None for _, row in top if isinstance(row, dict) for name in row}
-            part = _checked(part, top, options, needed=file.named or len(files) == 1)
-        parts += _split(part, options, piece_size)
+            # One bad day must not stop the nights after it.
+            is_needed = len(files) == 1 or (file.named and not file.given)
+            part = _checked(part, top, options, needed=is_needed)
+        parts += _split(replace(part, given=file.given), options, piece_size)
     if columns:
         _check_columns(options, list(columns))
-    parts += [Part(path=file.path, format="", size=0) for file in unknown]
+    parts += [Part(path=file.path, format="", size=0, given=file.given) for file in unknown]
     return list(group_parts(parts, piece_size))
 
 
@@ -125,7 +132,10 @@ def _split(part: Part, options: ReadOptions, piece_size: int) -> list[Part]:
     except (OSError, ValueError):
         return [part]  # Reading it whole reports the damage.
     edges = [*range(0, part.size - piece_size // 2, piece_size), part.size]
-    return [replace(part, span=span, size=span[1] - span[0]) for span in itertools.pairwise(edges)]
+    return [
+        replace(part, span=(start, end), size=end - start, ends_its_file=end == part.size)
+        for start, end in itertools.pairwise(edges)
+    ]
 
 
 def _row_group_parts(part: Part, sizes: list[int], piece_size: int) -> Iterator[Part]:

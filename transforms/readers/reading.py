@@ -2,6 +2,7 @@
 
 import functools
 import gzip
+import itertools
 import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
@@ -28,6 +29,9 @@ from chronoglot.transforms.readers.streams import (
     Content,
 )
 
+_EMPTY = "the file holds no records"
+_END: tuple[str, object] = ("", None)
+
 Opener = Callable[[str], BinaryIO]
 
 
@@ -38,7 +42,9 @@ def read_piece(
     fields, plain_fields = (Fields(each, options.keep_columns) for each in (options.columns, {}))
     for part in piece.parts:
         if part.fault:
-            yield LeftOut(storable(part.path), WHOLE_FILE, part.fault)
+            yield LeftOut(
+                storable(part.path), WHOLE_FILE, part.fault, is_damage=part.fault != _EMPTY
+            )
             continue
         if not part.format:
             yield LeftOut(storable(part.path), WHOLE_FILE, "its ending is unknown", "filtered")
@@ -75,7 +81,7 @@ def part_rows(
             for position, record in _before_damage(rows, file):
                 yield position, record
         if not position and not part.span:
-            yield WHOLE_FILE, BadRecordError("the file holds no records")
+            yield WHOLE_FILE, BadRecordError(_EMPTY)
         return
     except (UnicodeError, UndecodableError):
         fault: BadRecordError = UndecodableError(encoding)
@@ -125,9 +131,12 @@ def dates_of(rows: Iterable[tuple[str, object]], fields: Fields) -> Iterator[tup
 def _articles(
     rows: Iterable[tuple[str, object]], maker: ArticleMaker
 ) -> Iterator[Article | LeftOut]:
-    for position, record in rows:
+    for (position, record), following in itertools.pairwise(itertools.chain(rows, [_END])):
         try:
             yield maker.make(record, position)
         except BadRecordError as error:
             kind: Omission = "filtered" if isinstance(error, NotAnArticleError) else "rejected"
-            yield LeftOut(storable(maker.part.path), position, str(error), kind)
+            is_broken = record is error and kind == "rejected" and str(error) != _EMPTY
+            is_damage = is_broken and following is _END and maker.part.ends_its_file
+            file = storable(maker.part.path)
+            yield LeftOut(file, position, str(error), kind, is_damage=is_damage)

@@ -1,9 +1,11 @@
 """Writing each day's entry."""
 
 import functools
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from chronoglot.model.entries import write_entries
+from chronoglot.model.summarizers.loaded_models import LoadedModels
 from chronoglot.schemas.candidates import DayDraft, DaySummary
 from chronoglot.schemas.settings import Models
 from chronoglot.transforms.base import PCollection, Stage
@@ -25,7 +27,7 @@ class WriteEntries(Stage):
         return drafts | RunModel(
             "translate",
             functools.partial(load_models, self.models),
-            write_entries,
+            _write,
             lambda _: 1,
             _DAYS_PER_BATCH,
             self.models.accelerator,
@@ -36,3 +38,10 @@ class Translate(WriteEntries):
     """The same stage, as the paper's methods call it: their drafts are translated in order."""
 
     follows = "SummarizeDates(models)"
+
+
+def _write(drafts: Sequence[DayDraft], loaded: LoadedModels) -> list[DaySummary]:
+    candidates = {id(each.day): each.candidates for each in drafts}
+    return [
+        replace(day, candidates=candidates[id(day.day)]) for day in write_entries(drafts, loaded)
+    ]

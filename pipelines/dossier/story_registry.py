@@ -1,0 +1,49 @@
+"""A dossier's stories: those of the last build, and all that it has ever had."""
+
+from dataclasses import asdict, replace
+
+from chronoglot.pipelines.dossier.dossier import Dossier
+from chronoglot.schemas.arrow import from_table, to_table
+from chronoglot.schemas.dossier import KeptStories
+from chronoglot.schemas.files import Folder
+from chronoglot.schemas.parquet import parquet_bytes, table_in
+from chronoglot.schemas.stories import MEMBERS_FILE, STORIES_FILE, Member, StoryList
+from chronoglot.transforms.exports.escaping import json_bytes
+from chronoglot.transforms.stories.story_files import read_last_stories, stories_from_json
+
+
+def keep_stories(dossier: Dossier, folder: Folder) -> None:
+    """Those that `folder` lists, if any. A story that it lacks stays in the registry."""
+    found, homes = read_last_stories([folder.url])
+    if not found:
+        return
+    manifest = dossier.manifest
+    manifest.stories = _put(dossier, found, homes)
+    stories, known = {}, {}
+    if manifest.registry:
+        # Splits and mergers are news on their own night alone.
+        earlier = stories_of(dossier, manifest.registry).stories
+        stories = {each.id: replace(each, split_from=(), merged=()) for each in earlier}
+        members = table_in(dossier.read(manifest.registry.members))
+        known = {m.article_id: m.story for m in from_table(members, Member, "the registry")}
+    stories |= {each.id: each for each in found.stories}
+    known |= {article: story for article, story in homes.items() if story}
+    manifest.registry = _put(dossier, replace(found, stories=tuple(stories.values())), known)
+
+
+def stories_of(dossier: Dossier, kept: KeptStories) -> StoryList:
+    return stories_from_json(dossier.read(kept.listed), dossier.folder.path(kept.listed))
+
+
+def lay_out_registry(dossier: Dossier, folder: Folder) -> Folder:
+    """As the earlier result that `FindStories` continues."""
+    if registry := dossier.manifest.registry:
+        folder.write(STORIES_FILE, dossier.read(registry.listed))
+        folder.write(MEMBERS_FILE, dossier.read(registry.members))
+    return folder
+
+
+def _put(dossier: Dossier, found: StoryList, homes: dict[str, str]) -> KeptStories:
+    members = parquet_bytes(to_table(map(Member, homes, homes.values()), Member))
+    listed = dossier.put("stories", json_bytes(asdict(found)), "json")
+    return KeptStories(listed, dossier.put("stories", members))

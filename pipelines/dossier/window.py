@@ -1,0 +1,32 @@
+"""Paths with {date} in them."""
+
+import datetime as dt
+import os
+import re
+from dataclasses import dataclass
+
+_DATE_PATTERN = re.compile(r"\{date(?::([^{}]*))?\}")
+
+
+@dataclass(frozen=True)
+class Window:
+    """The days that {date} stands for in an input."""
+
+    last: dt.date
+    days: int = 1
+
+    @property
+    def first(self) -> dt.date:
+        return self.last - dt.timedelta(min(self.days, self.last.toordinal()) - 1)
+
+    def paths(self, pattern: str) -> list[str]:
+        days = (self.first + dt.timedelta(n) for n in range((self.last - self.first).days + 1))
+        return list(dict.fromkeys(filled(pattern, day) for day in days))
+
+
+def is_dated(path: str | os.PathLike[str]) -> bool:
+    return bool(_DATE_PATTERN.search(os.fspath(path)))
+
+
+def filled(path: str | os.PathLike[str], day: dt.date) -> str:
+    return _DATE_PATTERN.sub(lambda found: day.strftime(found[1] or "%Y-%m-%d"), os.fspath(path))

@@ -1,0 +1,55 @@
+"""Keeping the paths of the user's machine out of what is published."""
+
+import functools
+import os
+import posixpath
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from chronoglot.schemas.files import Folder, absolute
+
+_PATTERN = re.compile(r"[*?\[{]")
+_PLACE = re.compile(r"(?:\w+://|(?<![\w.:/)])/|\b[A-Z]:[/\\])[^\s\"',]*[^\s\"',.:]")
+
+
+class PrivatePaths:
+    """A file is named by its path below its input, and any other place by its last name."""
+
+    def __init__(self) -> None:
+        self._roots: set[str] = set()
+
+    def add_inputs(self, paths: Iterable[str | os.PathLike[str]]) -> None:
+        for path in map(absolute, paths):
+            fixed = _PATTERN.split(path, maxsplit=1)[0]
+            found = Folder(path).find() if fixed == path else None
+            self._roots.add(path if found and found.is_folder else posixpath.dirname(fixed))
+        self.__dict__.pop("_longest_first", None)
+
+    def relative(self, path: str) -> str:
+        for root in self._longest_first:
+            if f"{path}/".startswith(f"{root}/"):
+                return path.removeprefix(root).lstrip("/") or "."
+        return posixpath.basename(path)
+
+    def scrubbed(self, value: Any) -> Any:
+        """A report, with no path and no server's address in any of its texts."""
+        if isinstance(value, dict):
+            return {key: self.scrubbed(each) for key, each in value.items()}
+        if isinstance(value, list | tuple):
+            return list(map(self.scrubbed, value))
+        if not isinstance(value, str) or not _PLACE.search(value):
+            return value
+        if value.startswith(("http://", "https://")):
+            return ""
+        if _PLACE.match(value) and ". " not in value and ": " not in value:
+            return self.relative(value)
+        for root in self._longest_first:
+            value = value.replace(f"{root}/", "")
+        return _PLACE.sub(
+            lambda found: "" if found[0].startswith("http") else posixpath.basename(found[0]), value
+        )
+
+    @functools.cached_property
+    def _longest_first(self) -> list[str]:
+        return sorted(filter(None, self._roots), key=len, reverse=True)
