@@ -3,16 +3,12 @@
 import base64
 import functools
 import hashlib
-import html
-import json
 from collections import Counter
-from dataclasses import asdict
 from importlib import resources
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
-from chronoglot.schemas.json_text import escaped_json
 from chronoglot.schemas.stories import StoryList
 from chronoglot.schemas.timelines import Timeline
 from chronoglot.transforms.exports import facts
@@ -52,33 +48,7 @@ def timeline_page(edition: Edition) -> bytes:
         changed={now.date: differences(was, now) for was, now in changes.changed}
         if changes
         else {},
-        for_editing=Markup(_for_editing(edition, wording)),
     ).encode()
-
-
-def _for_editing(edition: Edition, wording: Wording) -> str:
-    """JSON for an attribute. It has the whole edits file, so that saving loses no other topic's."""
-    timeline, edits = edition.timeline, edition.edits
-    data = {
-        "topic": timeline.topic,
-        "target": timeline.language,
-        "edits": [
-            {name: str(value) for name, value in asdict(edit).items() if value and name != "number"}
-            for edit in edits
-        ],
-        "unmatched": [
-            place
-            for place, edit in enumerate(edits)
-            if edition.is_rebuilt
-            and edit.is_for(timeline.topic, timeline.language)
-            and edit.label not in timeline.edits
-        ],
-        "words": {
-            key: wording.say(key)
-            for key in ("pin", "drop", "correct", "choose", "undo", "unmatched", "unsaved")
-        },
-    }
-    return html.escape(escaped_json(json.dumps(data, ensure_ascii=False)))
 
 
 def stories_page(found: StoryList) -> bytes:
@@ -115,7 +85,7 @@ def _templates() -> "jinja2.Environment":
         keep_trailing_newline=True,
         finalize=lambda value: one_line(value) if type(value) is str else value,
     )
-    style, script = read("page.css"), read("search.js") + read("filters.js") + read("editing.js")
+    style, script = read("page.css"), read("search.js") + read("filters.js")
     templates.filters["upper_first"] = lambda text: text[:1].upper() + text[1:]
     templates.globals.update(
         facts=facts,

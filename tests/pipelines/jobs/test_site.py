@@ -94,33 +94,6 @@ def test_pin_drop_and_correct(build, method):
     assert report[-2] == "[2] example.org · May 12, 2031 · https://example.org/12"
 
 
-def test_edits_made_on_the_page_by_keyboard_come_back_in_the_next_build(build, show, tmp_path):
-    page = show(build(DAM, "--sentences=1") / "dam/en/timeline.html")
-
-    def press(place, name):
-        page.locator(place).get_by_role("button", name=name, exact=True).first.press("Enter")
-
-    press("#controls", "Edit")
-    press("#d2031-05-12 .when", "Drop")
-    press(".spare[data-date='2031-05-26']", "Pin")
-    page.locator("#d2031-05-05 summary").press("Enter")
-    press("#d2031-05-05 .more", "Use as first line")
-    press("#d2031-05-05 .more", "Correct")
-    page.keyboard.press("Control+a")
-    page.keyboard.type(mended := 'Boats "came" \\ <i>too</i>.')
-    page.reload()
-    assert page.locator("#edits li").count() == 4
-    assert page.get_by_text("Not saved yet").is_visible()
-    with page.expect_download() as saving:
-        press("#editor", "Save edits file")
-    output = build(DAM, "--sentences=1", edits=saving.value.path().read_text())
-    assert told(output) == {5: [mended], 26: [REPAIR]}
-    page.reload()
-    assert page.locator(".day .how").all_inner_texts()[0] == "Corrected by an editor"
-    press("#controls", "Edit")
-    assert page.locator("#edits li").count() == 4
-
-
 @pytest.mark.parametrize(
     ("content", "message"),
     [
