@@ -1,7 +1,8 @@
 """What passes between the stages that lead from documents to a timeline."""
 
 import datetime as dt
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from chronoglot.schemas.articles import Document, sentence_id
@@ -105,7 +106,7 @@ def best_distinct(candidates: Iterable[Candidate], most: int) -> list[Candidate]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ChosenDay:
+class ChosenDay(QuickToPickle):
     """A day in the running for one timeline."""
 
     request: TimelineRequest
@@ -118,27 +119,42 @@ class ChosenDay:
     """Whether the ranker counts a sentence toward the day it names, and not its article's."""
     spare: bool = False
     """Whether it was nearly chosen, and is only offered to an editor."""
+    place: int = 0
+    """In the order of choice, where that is not by score. The last give way to an editor's days."""
+    held: bool = False
+    """Whether an editor pinned or corrected it."""
+    added: bool = False
+    """Whether it is here only because it is held. It has taken no other day's place."""
 
     @property
     def edits(self) -> Edits:
         return self.request.edits_of(self.topic)
 
-    @property
-    def is_pinned(self) -> bool:
-        return self.date in self.edits.pinned_days
-
-    def edited(self, candidates: Iterable[Candidate]) -> list[Candidate]:
-        """Without those that an editor dropped. One that an editor chose comes first."""
+    def without_dropped(self, candidates: Iterable[Candidate]) -> list[Candidate]:
         if not self.request.edits:
             return list(candidates)
-        edits, kept = self.edits, []
+        edits = self.edits
+        return [
+            each
+            for each in candidates
+            if not edits.withholds(each.original or each.text, each.article_id, self.date)
+        ]
+
+    def with_pinned_first(self, candidates: Sequence[Candidate]) -> list[Candidate]:
+        """A pinned sentence gets the merit `CHOSEN`. A copy does only if the sentence is gone."""
+        if not self.held:
+            return list(candidates)
+        edits, named = self.edits, defaultdict(list)
         for each in candidates:
-            line = (each.original or each.text, each.article_id, self.date)
-            if edits.name("pin", *line):
-                kept.append(replace(each, merit=each.merit + CHOSEN, doubt=""))
-            elif not edits.name("drop", *line):
-                kept.append(each)
-        return sorted(kept, key=lambda each: each.merit < CHOSEN / 2)
+            for pin in edits.naming("pin", each.original or each.text, each.article_id, self.date):
+                named[pin].append(each)
+        pinned: list[Candidate] = []
+        for pin, some in named.items():
+            pinned += [each for each in some if pin.quotes(each.original or each.text)] or some
+        return [
+            *(replace(c, merit=c.merit + CHOSEN, doubt="") for c in candidates if c in pinned),
+            *(each for each in candidates if each not in pinned),
+        ]
 
     @property
     def timeline_key(self) -> tuple[str, str]:

@@ -1,8 +1,14 @@
 """An editor's decisions about timelines."""
 
 import datetime as dt
+import functools
+import hashlib
+import json
+from collections import defaultdict
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
+
+from chronoglot.schemas.line_copies import CopyFinder
 
 EditKind = Literal["pin", "drop", "correct"]
 
@@ -23,6 +29,13 @@ class Edit:
     target: str = ""
 
     @property
+    def id(self) -> str:
+        """Of what it says, so it is the same wherever it stands in its file."""
+        line = (self.original.split(), self.article_id, self.text, self.url)
+        content = json.dumps([self.kind, str(self.date), *line, self.topic, self.target])
+        return hashlib.blake2b(content.encode(), digest_size=6).hexdigest()
+
+    @property
     def label(self) -> str:
         return f"{self.kind} {self.number}"
 
@@ -33,17 +46,12 @@ class Edit:
     def is_for(self, topic: str, target: str) -> bool:
         return self.topic in ("", topic) and self.target in ("", target)
 
-    def fits(self, original: str, article_id: str, day: dt.date | None = None) -> bool:
-        """Whether it names this line. Spacing does not count."""
-        return (
-            self.names_a_line
-            and self.article_id in ("", article_id)
-            and (not self.original or self.original.split() == original.split())
-            and (day is None or self.date in (None, day))
-        )
+    def quotes(self, original: str) -> bool:
+        """Whether it gives this very line, and not one that this is a copy of."""
+        return self.original.split() == original.split()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Edits:
     """Those of one timeline."""
 
@@ -54,11 +62,68 @@ class Edits:
 
     @property
     def pinned_days(self) -> set[dt.date]:
-        return {edit.date for edit in self.of_kind("pin") if edit.date}
+        return set(self._pins)
 
-    @property
+    @functools.cached_property
     def dropped_days(self) -> set[dt.date]:
         return {e.date for e in self.of_kind("drop") if e.date and not e.names_a_line}
 
+    def pins_on(self, day: dt.date) -> list[Edit]:
+        return self._pins.get(day, [])
+
+    def naming(
+        self, kind: EditKind, original: str, article_id: str, day: dt.date | None = None
+    ) -> list[Edit]:
+        """Those that give this line or one that it copies, or only its article, in their order.
+
+        With a `day`, those for another day are left out.
+        """
+        naming = self._lines[kind].naming(original, article_id)
+        return [edit for edit in naming if day is None or edit.date in (None, day)]
+
     def name(self, kind: EditKind, original: str, article_id: str, day: dt.date) -> bool:
-        return any(edit.fits(original, article_id, day) for edit in self.of_kind(kind))
+        return bool(self.naming(kind, original, article_id, day))
+
+    def withholds(self, original: str, article_id: str, day: dt.date) -> bool:
+        """Whether this is a dropped line or a copy of one, or its article or day is dropped."""
+        return day in self.dropped_days or self.name("drop", original, article_id, day)
+
+    @functools.cached_property
+    def _pins(self) -> dict[dt.date, list[Edit]]:
+        pins = defaultdict(list)
+        for pin in self.of_kind("pin"):
+            if pin.date:
+                pins[pin.date].append(pin)
+        return dict(pins)
+
+    @functools.cached_property
+    def _lines(self) -> dict[EditKind, "_LineIndex"]:
+        return _indexes(tuple(edit for edit in self.each if edit.names_a_line))
+
+
+class _LineIndex:
+    def __init__(self, edits: list[Edit]) -> None:
+        self._edits = edits
+        self._by_original: dict[str, list[int]] = defaultdict(list)
+        self._by_article: dict[str, list[int]] = defaultdict(list)
+        for place, edit in enumerate(edits):
+            if edit.original:
+                self._by_original[edit.original].append(place)
+            else:
+                self._by_article[edit.article_id].append(place)
+        self._copies = CopyFinder(self._by_original)
+
+    def naming(self, original: str, article_id: str) -> list[Edit]:
+        places = list(self._by_article.get(article_id, ()))
+        for line in self._copies.copied_by(original):
+            places += self._by_original[line]
+        return [self._edits[place] for place in sorted(places)]
+
+
+# Every day of a timeline arrives at a worker with the same edits.
+@functools.lru_cache(maxsize=16)
+def _indexes(edits: tuple[Edit, ...]) -> dict[EditKind, _LineIndex]:
+    return {
+        kind: _LineIndex([edit for edit in edits if edit.kind == kind])
+        for kind in get_args(EditKind)
+    }

@@ -27,6 +27,7 @@ SLOW_FILES = [
     "model/translation/test_apertium.py",
     "model/translation/test_neural.py",
     "pipelines/evaluation/test_evaluate_command.py",
+    "pipelines/jobs/test_edits.py",
     "pipelines/jobs/test_site.py",
     "pipelines/jobs/test_stories.py",
     "pipelines/jobs/test_summarize_and_train.py",

@@ -1,7 +1,7 @@
 """Choosing a timeline's days and sentences together, so that no event is told twice."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -33,48 +33,63 @@ def select_days(
     pools: Iterable[DayPool], can_show: Callable[[str], bool], weights: Weights
 ) -> list[DayDraft]:
     """`pools` are the clustered shortlists of one timeline's days, spares included."""
-    contenders = rate_days(pools, can_show, weights.sentences)
-    if not contenders:
-        return []
-    scored = [
-        replace(
-            each, day=replace(each.day, score=round(weigh(each.features, weights.second_look), 4))
-        )
-        for each in contenders
-    ]
-    scored.sort(key=lambda c: (not c.day.is_pinned, _is_doubtful(c), -c.day.score, c.day.date))
+    scored = [_scored(each, weights) for each in rate_days(pools, can_show, weights.sentences)]
+    scored.sort(key=lambda each: (_is_doubtful(each), -each.day.score, each.day.date))
     drafts: list[DayDraft] = []
-    told: list[tuple[ChosenDay, Candidate]] = []
-    chosen = spares = 0
+    chosen: list[DayDraft] = []
     for each in scored:
-        is_spare = not is_wanted(each.day, _is_doubtful(each), chosen)
-        if is_spare and spares == SPARE_DAYS:
+        is_spare = not is_wanted(each.day, _is_doubtful(each), len(chosen))
+        if is_spare and len(drafts) - len(chosen) == SPARE_DAYS:
             break
-        # Far apart, alike sentences are alike events; only the very same one is a repeat.
-        texts = {candidate.text for candidate in each.candidates}
-        nearby = [
-            said
-            for day, said in told
-            if abs((day.date - each.day.date).days) <= NEIGHBOURING_DAYS or said.text in texts
-        ]
-        if not (left := untold(each.candidates, [] if each.day.is_pinned else nearby)):
+        if not (left := _left_to_tell(each, chosen)):
             continue
+        day = replace(each.day, spare=is_spare, place=len(drafts))
         if is_spare:
-            spares += 1
-            drafts.append(DayDraft(day=replace(each.day, spare=True), candidates=tuple(left[:1])))
+            drafts.append(DayDraft(day=day, candidates=tuple(left[:1])))
         else:
-            chosen += not each.day.is_pinned
-            drafts.append(draft := choose_lines(left, each.day))
-            told += [(each.day, said) for said in draft.candidates[: draft.lines]]
+            chosen.append(choose_lines(left, day))
+            drafts.append(chosen[-1])
     return drafts
 
 
+def draft_held_days(
+    pools: Iterable[DayPool],
+    chosen: Sequence[DayDraft],
+    can_show: Callable[[str], bool],
+    weights: Weights,
+) -> list[DayDraft]:
+    """Drafts of the held days among `pools`. They repeat a `chosen` day only if they must."""
+    drafts: list[DayDraft] = []
+    for each in rate_days(pools, can_show, weights.sentences):
+        if each.day.held:
+            pinned = [c for c in untold(each.candidates, []) if c.merit > CHOSEN / 2]
+            left = [c for c in _left_to_tell(each, [*chosen, *drafts]) if c.merit < CHOSEN / 2]
+            candidates = pinned + left or untold(each.candidates, [])
+            drafts.append(choose_lines(candidates, _scored(each, weights).day))
+    return drafts
+
+
+def _scored(contender: Contender, weights: Weights) -> Contender:
+    score = round(weigh(contender.features, weights.second_look), 4)
+    return replace(contender, day=replace(contender.day, score=score))
+
+
+def _left_to_tell(contender: Contender, chosen: Iterable[DayDraft]) -> list[Candidate]:
+    # Far apart, alike sentences are alike events; only the very same one is a repeat.
+    texts = {candidate.text for candidate in contender.candidates}
+    nearby = [
+        said
+        for draft in chosen
+        for said in draft.candidates[: draft.lines]
+        if abs((draft.day.date - contender.day.date).days) <= NEIGHBOURING_DAYS
+        or said.text in texts
+    ]
+    return untold(contender.candidates, nearby)
+
+
 def is_wanted(day: ChosenDay, is_doubtful: bool, chosen: int) -> bool:
-    """`chosen` days, pins aside, come before it. Doubtful ones fill half of a default length."""
-    if day.is_pinned:
-        return True
-    length = day.length - len(day.edits.pinned_days)
-    return chosen < (length / 2 if is_doubtful and day.request.dates is None else length)
+    """`chosen` days come before it. Doubtful ones fill half of a default length."""
+    return chosen < (day.length / 2 if is_doubtful and day.request.dates is None else day.length)
 
 
 def rate_days(

@@ -18,7 +18,7 @@ def settle_days(pools: Sequence[DayPool]) -> list[DayPool]:
     leaders = [(pool, each) for pool in pools for each in _leaders(pool)]
     leaders.sort(
         key=lambda x: (
-            not x[0].chosen_by[0].is_pinned,
+            not x[0].chosen_by[0].held,
             -x[1].features["dated_by"],
             -x[0].chosen_by[0].score,
             x[0].date,
@@ -31,7 +31,7 @@ def settle_days(pools: Sequence[DayPool]) -> list[DayPool]:
         days = range(day - NEIGHBOURING_DAYS, day + NEIGHBOURING_DAYS + 1)
         near = [(n, other) for n in days if n != day for other in kept[n]]
         alike = likeness([leader], [other for _, other in near])[0]
-        if alike.max(initial=0) >= _SAME_REPORT and not pool.chosen_by[0].is_pinned:
+        if alike.max(initial=0) >= _SAME_REPORT and not pool.chosen_by[0].held:
             ordinal, winner = near[int(alike.argmax())]
             key = (dt.date.fromordinal(ordinal), winner.event)
             settled[key] = _joined(settled[key], leader.event)

@@ -2,20 +2,26 @@
 
 Embedding is most of a job's work. So days are first ranked by what their words and votes say, and
 the next ones are embedded only while the timeline is short of days, or they may beat one.
+The days that an editor holds are drafted last, so they have no say in the choice of others.
 """
 
 import functools
 import math
 import statistics
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from chronoglot.model.embedding.vectors import Embed, embed_sentences
 from chronoglot.model.events.clustering import cluster_events
-from chronoglot.model.events.day_selection import SPARE_DAYS, is_wanted, select_days
+from chronoglot.model.events.day_selection import (
+    SPARE_DAYS,
+    draft_held_days,
+    is_wanted,
+    select_days,
+)
 from chronoglot.model.events.parallel_articles import PROFILE
 from chronoglot.model.events.weights import Weights, weigh
-from chronoglot.schemas.candidates import DayDraft, DayPool
+from chronoglot.schemas.candidates import CHOSEN, DayDraft, DayPool
 from chronoglot.schemas.settings import Models
 
 # Of the outlets that write on a day, its best event is carried by about this power.
@@ -43,23 +49,33 @@ class EventSearch:
 
     def __init__(self, pools: Iterable[DayPool], models: Models, weights: Weights) -> None:
         self._models, self._weights = models, weights
-        self._waiting = sorted((pool for pool in pools if pool.candidates), key=self._rank)
+        usable = [pool for pool in pools if pool.candidates]
+        self._waiting = sorted((p for p in usable if not p.chosen_by[0].held), key=self._rank)
+        self._held = sorted((p for p in usable if p.chosen_by[0].held), key=lambda p: p.date)
         self._clustered: list[DayPool] = []
         self._drafts: list[DayDraft] = []
+        self._is_over = False
 
     def next_days(self) -> list[DayPool]:
-        taken = self._to_fill() or self._challengers()
+        if self._is_over:
+            return []
+        taken = self._to_fill() or self._challengers() or self._held_days()
         dates = {pool.date for pool in taken}
         self._waiting = [pool for pool in self._waiting if pool.date not in dates]
         return taken
 
     def _to_fill(self) -> list[DayPool]:
-        chosen, taken = sum(not each.day.is_pinned for each in self._chosen()), []
+        chosen = len(self._chosen())
+        taken: list[DayPool] = []
         for pool in self._waiting:
-            if is_wanted(day := pool.chosen_by[0], bool(pool.candidates[0].doubt), chosen):
-                chosen += not day.is_pinned
+            if is_wanted(pool.chosen_by[0], bool(pool.candidates[0].doubt), chosen + len(taken)):
                 taken.append(pool)
         return taken
+
+    def _held_days(self) -> list[DayPool]:
+        """One that was chosen anyway keeps its draft, unless one of its sentences is pinned."""
+        chosen = {each.day.date for each in self._chosen()}
+        return [p for p in self._held if p.date not in chosen or p.candidates[0].merit > CHOSEN / 2]
 
     def _challengers(self) -> list[DayPool]:
         """The days that would beat a chosen one, if their sentences are as usual."""
@@ -79,10 +95,24 @@ class EventSearch:
 
     def add(self, embedded: Iterable[DayPool]) -> None:
         embedder = self._models.embedder.name if self._models.embedder else ""
-        self._clustered += (cluster_events(p, embedder, self._weights.sentences) for p in embedded)
-        target = self._clustered[0].chosen_by[0].request.target
-        can_show = functools.partial(self._models.can_show, target=target)
-        self._drafts = select_days(self._clustered, can_show, self._weights)
+        clustered = [cluster_events(p, embedder, self._weights.sentences) for p in embedded]
+        day = clustered[0].chosen_by[0]
+        can_show = functools.partial(self._models.can_show, target=day.request.target)
+        if day.held:
+            self._add_held(clustered, can_show)
+        else:
+            self._clustered += clustered
+            self._drafts = select_days(self._clustered, can_show, self._weights)
+
+    def _add_held(self, held: list[DayPool], can_show: Callable[[str], bool]) -> None:
+        dates = {pool.date for pool in held}
+        pools = held + [pool for pool in self._clustered if pool.date not in dates]
+        chosen = {each.day.date: each.day for each in self._chosen()}
+        others = [each for each in self._chosen() if each.day.date not in dates]
+        self._drafts = [each for each in self._drafts if each.day.date not in dates]
+        for draft in draft_held_days(pools, others, can_show, self._weights):
+            self._drafts.append(replace(draft, day=chosen.get(draft.day.date, draft.day)))
+        self._is_over = True
 
     def with_spares(self) -> list[DayDraft]:
         """An editor is also offered the next days, each with its best sentence."""
@@ -92,6 +122,7 @@ class EventSearch:
             has_room = sum(each.day.spare for each in drafts) < SPARE_DAYS
             if has_room and (best := pool.candidates[0]).text not in told:
                 day = replace(pool.chosen_by[0], spare=True, score=self._promise(pool))
+                day = replace(day, place=len(drafts))
                 drafts.append(DayDraft(day=day, candidates=(best,)))
         return drafts
 
@@ -106,7 +137,7 @@ class EventSearch:
     def _rank(self, pool: DayPool) -> tuple[object, ...]:
         day, best = pool.chosen_by[0], pool.candidates[0]
         promise = self._promise(pool) + _WEIGHT_OF_MERIT * best.merit
-        return not day.is_pinned, bool(best.doubt), -round(promise, 4), day.date
+        return bool(best.doubt), -round(promise, 4), day.date
 
 
 def _outlets(pool: DayPool) -> int:

@@ -57,24 +57,22 @@ def best_of_each_language(candidates: Iterable[Candidate], most: int) -> list[Ca
 
 def narrow(pool: DayPool, can_show: Callable[..., bool], weights: Features) -> Iterator[DayPool]:
     """For each timeline that chose the day, a pool that is small enough to embed."""
-    profiles = [each for each in pool.candidates if each.doubt == PROFILE]
-    is_shared = len({each.article_id for each in pool.candidates if each.doubt != PROFILE}) > 1
 
     @functools.cache
-    def compared(day: ChosenDay | None) -> list[Candidate]:
-        reports = [each for each in pool.candidates if each.doubt != PROFILE]
-        bearable = (c for c in (day.edited(reports) if day else reports) if c.doubt in BEARABLE)
-        return compare_words(best_distinct(bearable, len(reports)), weights)
+    def prepared(day: ChosenDay | None) -> tuple[list[Candidate], ...]:
+        """The profiles, the reports, and those of the reports that may be shown."""
+        kept = day.without_dropped(pool.candidates) if day else pool.candidates
+        reports = [each for each in kept if each.doubt != PROFILE]
+        ordered = day.with_pinned_first(reports) if day else reports
+        bearable = best_distinct((c for c in ordered if c.doubt in BEARABLE), len(reports))
+        return [c for c in kept if c.doubt == PROFILE], reports, compare_words(bearable, weights)
 
     for day in pool.chosen_by:
-        target, own = day.request.target, compared(day if day.request.edits else None)
+        profiles, reports, own = prepared(day if day.request.edits else None)
+        target, is_shared = day.request.target, len({each.article_id for each in reports}) > 1
         best = shortlist(own, day.request, functools.partial(can_show, target=target), weights)
         listed = {(each.article_id, each.text) for each in best}
-        rest = [
-            each
-            for each in pool.candidates
-            if (each.article_id, each.text) not in listed and each.doubt != PROFILE
-        ]
+        rest = [each for each in reports if (each.article_id, each.text) not in listed]
         witnesses, others = (
             _witnesses(best, rest, target)
             if best and is_shared and finds_events(day.request.summarizer)

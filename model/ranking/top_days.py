@@ -3,6 +3,7 @@
 import datetime as dt
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from chronoglot.schemas.candidates import ChosenDay
 from chronoglot.schemas.settings import TimelineRequest
@@ -21,22 +22,31 @@ def choose_days(
     attention: Mapping[dt.date, float],
     spares: bool = False,
     articles: float = math.inf,
+    corrected: Iterable[dt.date] = (),
+    is_final: bool = True,
 ) -> list[ChosenDay]:
-    """The best days in the request's window, and with `spares` the next half as many."""
+    """The best days in the request's window, and with `spares` the next half as many.
+
+    The pinned and `corrected` days follow. They take a place only when the timeline is assembled,
+    since it is not known before whether they have anything to say.
+    """
     ranked = sorted(filter(request.admits, scores), key=lambda day: (-scores[day], day))
     length = request.dates or timeline_length((attention[day] for day in ranked), articles)
     edits = request.edits_of(topic)
-    pinned, decided = sorted(edits.pinned_days), edits.pinned_days | edits.dropped_days
-    ranked, length = (
-        pinned + [day for day in ranked if day not in decided],
-        max(length, len(pinned)),
-    )
+    ranked = [day for day in ranked if day not in edits.dropped_days]
+    ranked = ranked[: length + spares * (length // 2 + _LEAST_SPARES)]
     least = min(scores.values(), default=0.0)
+    held = edits.pinned_days.union(corrected) - edits.dropped_days
+    # Where a later stage makes the final choice, a held day also runs in it like any other.
+    settled = held.intersection(ranked) if is_final else set()
+
+    def chosen(day: dt.date) -> ChosenDay:
+        score = scores.get(day, least)
+        return ChosenDay(request=request, topic=topic, date=day, score=score, length=length)
+
     return [
-        ChosenDay(
-            request=request, topic=topic, date=day, score=scores.get(day, least), length=length
-        )
-        for day in ranked[: length + spares * (length // 2 + _LEAST_SPARES)]
+        *(replace(chosen(day), held=day in settled) for day in ranked),
+        *(replace(chosen(day), held=True, added=True) for day in sorted(held - settled)),
     ]
 
 

@@ -1,7 +1,7 @@
 """Running a summarizer on a day's candidates, in whatever languages they are."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from chronoglot.model.embedding.vectors import vectors_of
@@ -12,13 +12,15 @@ from chronoglot.model.summarizers import (
     load_summarizer,
 )
 from chronoglot.schemas.articles import Document, Sentence
-from chronoglot.schemas.candidates import CHOSEN, SPARES, Candidate, DayDraft, DayPool
+from chronoglot.schemas.candidates import CHOSEN, SPARES, Candidate, ChosenDay, DayDraft, DayPool
+from chronoglot.schemas.edits import Edit
 from chronoglot.schemas.settings import FUSION, Models, TimelineRequest
 
 
 def summarize_dates(pool: DayPool, models: Models) -> Iterator[DayDraft]:
     for day in pool.chosen_by:
-        request, candidates = day.request, tuple(day.edited(pool.candidates))
+        kept = day.without_dropped(pool.candidates)
+        request, candidates = day.request, tuple(day.with_pinned_first(kept))
         chosen = [each for each in candidates if each.merit > CHOSEN / 2]
         summarizer = load_summarizer(name := extractor_for(request))
         languages = _languages_to_show(candidates, request.target, models)
@@ -32,8 +34,18 @@ def summarize_dates(pool: DayPool, models: Models) -> Iterator[DayDraft]:
             best = [index for index in summarizer.rank(sentences, depth) if usable[index]]
             depth *= 4
         ranked = [candidates[index] for index in best[:wanted] if candidates[index] not in chosen]
-        drafted = (replace(each, vector=b"") for each in (*chosen[:1], *ranked))
+        drafted = (replace(each, vector=b"") for each in (*_one_for_each_pin(chosen, day), *ranked))
         yield DayDraft(day=day, candidates=tuple(drafted))
+
+
+def _one_for_each_pin(chosen: Sequence[Candidate], day: ChosenDay) -> Iterable[Candidate]:
+    """A pin of an article names all of its sentences."""
+    firsts: dict[tuple[Edit, ...], Candidate] = {}
+    edits = day.edits
+    for each in chosen:
+        pins = edits.naming("pin", each.original or each.text, each.article_id, day.date)
+        firsts.setdefault(tuple(pins), each)
+    return firsts.values()
 
 
 def _languages_to_show(candidates: Sequence[Candidate], target: str, models: Models) -> set[str]:

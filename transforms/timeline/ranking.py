@@ -7,6 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import apache_beam as beam
+
+from chronoglot.model.events.named_lines import NamedLine, place_corrections
 from chronoglot.model.events.votes import article_count, attention, cast_votes, score_days
 from chronoglot.model.events.weights import shipped_weights
 from chronoglot.model.ranking import RANKERS, rank_dates
@@ -18,6 +21,7 @@ from chronoglot.schemas.settings import FUSION, TimelineRequest, finds_events
 from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.counters import flat_map
 from chronoglot.transforms.ingest.tagging import RequireDates, refuse_untagged
+from chronoglot.transforms.timeline.named_lines import FindNamedLines, line_edits
 from chronoglot.transforms.timeline.topic_totals import SumByTopic
 
 Edge = tuple[Any, int]
@@ -47,10 +51,12 @@ class RankDates(Stage):
         refuse_untagged(self, documents)
         _ = documents | RequireDates()
         fusion = self.ranker == FUSION
+        corrections = line_edits(self.requests, "correct")
+        named = beam.pvalue.AsList(documents | FindNamedLines(corrections)) if corrections else ()
         return (
             documents
             | SumByTopic("rank", _votes if fusion else _references)
-            | flat_map("rank", _choose_days, self.requests, self.ranker, self.spares)
+            | flat_map("rank", _choose_days, self.requests, self.ranker, self.spares, named)
         )
 
 
@@ -73,6 +79,7 @@ def _choose_days(
     requests: Sequence[TimelineRequest],
     ranker: str,
     with_spares: bool,
+    named: Iterable[tuple[str, NamedLine]],
 ) -> Iterator[ChosenDay]:
     (topic, counted), day = evidence, dt.date.fromordinal
     if ranker == FUSION:
@@ -83,8 +90,15 @@ def _choose_days(
         edges = {(day(source), day(target)): counts[0] for (source, target), counts in counted}
         days, articles = [source for source, _ in edges], math.inf
         scores, noticed = (rank_dates(name, days, edges) for name in (ranker, "in-degree"))
+    lines = [line for its_topic, line in named if its_topic == topic]
     for request in requests:
         if request.covers(topic):
-            spares = with_spares and ranker == FUSION and finds_events(request.summarizer)
-            for each in choose_days(request, topic, scores, noticed, spares, articles):
+            is_final = not (with_spares and finds_events(request.summarizer))
+            spares = ranker == FUSION and not is_final
+            placed = place_corrections(request, topic, lines, by_mentions=ranker == FUSION)
+            corrected = [date for date, _ in placed]
+            chosen = choose_days(
+                request, topic, scores, noticed, spares, articles, corrected, is_final
+            )
+            for each in chosen:
                 yield replace(each, by_mentions=ranker == FUSION)

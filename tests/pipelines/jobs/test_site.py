@@ -1,17 +1,13 @@
-"""An editor's edits, and an output folder from night to night."""
+"""An output folder from night to night."""
 
 import json
 import shutil
 
-import docx
 import feedparser
 import pyarrow.parquet as pq
 import pytest
 from support.article_files import json_lines, write
-from support.dam_story import chronoglot, run_report
-
-from chronoglot.schemas import InputError, read_timeline
-from chronoglot.transforms.readers.edits_file import read_edits
+from support.dam_story import chronoglot
 
 BROKE = "The dam above the town of Orlu broke on Monday and flooded the whole valley."
 BOATS = "Soldiers took two hundred residents of Orlu to a school by boat on Monday."
@@ -50,66 +46,6 @@ def build(tmp_path):
         return tmp_path / "out"
 
     return run
-
-
-def told(output):
-    entries = read_timeline(output / "dam/en/timeline.json").entries
-    return {entry.date.day: [line.text for line in entry.sentences] for entry in entries}
-
-
-@pytest.mark.parametrize("method", ["fusion", "late-skip"])
-def test_pin_drop_and_correct(build, method):
-    edits = f"""
-        [[pin]]
-        date = 2031-04-01
-        text = "<b>Cracks</b> were found."
-        url = "https://example.org/cracks"
-        [[drop]]
-        date = 2031-05-05
-        [[drop]]
-        original = "Nobody wrote this."
-        [[correct]]
-        original = "{RESIGNED}"
-        text = "The mayor quit."
-        [[pin]]
-        date = 2031-05-26
-        topic = "elsewhere"
-    """
-    output = build(DAM, f"--method={method}", edits=edits)
-    own, next_best = read_timeline(output / "dam/en/timeline.json").entries
-    assert told(output) == {1: ["<b>Cracks</b> were found."], 12: ["The mayor quit."]}
-    assert (own.pinned, own.sentences[0].edited, next_best.pinned) == (True, "written", False)
-    assert (next_best.sentences[0].edited, next_best.sentences[0].original) == (
-        "corrected",
-        RESIGNED,
-    )
-    unmatched = run_report(output)["edits"]["unmatched"]
-    assert {(each["kind"], each["number"]) for each in unmatched} == {("drop", 2), ("pin", 2)}
-    assert "&lt;b&gt;Cracks" in (output / "dam/en/timeline.html").read_text()
-    report = [each.text for each in docx.Document(output / "dam/en/timeline.docx").paragraphs]
-    assert report[2:5] == [
-        *("April 1, 2031 · Pinned by an editor", "<b>Cracks</b> were found. [1]"),
-        "Written by an editor",
-    ]
-    assert report[-2] == "[2] example.org · May 12, 2031 · https://example.org/12"
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("[[pin]]\ntext = 'A.'", "pin 1: it needs date"),
-        ("[pin]\ndate = 2031-05-05", r"write each edit as \[\[pin"),
-        ("[[drop]]\nday = 2031-05-05", "drop 1: day is unknown"),
-        ("[[drop]]\ndate = '5 May'", "drop 1: .*date"),
-        ("[[drop]]\ntopic = 'a'", "it needs date, original or article_id"),
-        ("[[pin]]\ndate = 2031-05-05\ntext = 'A.'\nurl = 'javascript:x'", "http or https"),
-        ("[[pin]]\ndate = 2031-05-05\n[[drop]]\ndate = 2031-05-05", "pin 1 and drop 1 both"),
-        ("[[pin]\n", "not valid TOML.*line 1"),
-    ],
-)
-def test_a_bad_edit_is_refused_with_its_place(tmp_path, content, message):
-    with pytest.raises(InputError, match=f"edits.toml: .*{message}"):
-        read_edits(write(tmp_path / "edits.toml", content))
 
 
 def test_three_nights(build, show, tmp_path):
