@@ -1,5 +1,8 @@
 """Arrow tables as Parquet files."""
 
+from collections.abc import Sequence
+from typing import BinaryIO
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -16,8 +19,23 @@ def parquet_bytes(table: pa.Table) -> bytes:
     return bytes(buffer.getvalue())
 
 
-def table_in(content: bytes) -> pa.Table:
-    return pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True).read()
+def table_in(
+    source: bytes | BinaryIO, group: int | None = None, as_dictionary: Sequence[str] = ()
+) -> pa.Table:
+    """All of a file, or one row group, read on the calling thread alone.
+
+    Arrow's own threads let go of `source` some time after a read has returned, and need the GIL
+    for that. If Python is ending by then, the process aborts.
+    """
+    file = pq.ParquetFile(
+        pa.BufferReader(source) if isinstance(source, bytes) else source,
+        read_dictionary=as_dictionary,
+        pre_buffer=False,
+        page_checksum_verification=True,
+    )
+    if group is None:
+        return file.read(use_threads=False)
+    return file.read_row_group(group, use_threads=False)
 
 
 def read_table(path: str) -> pa.Table:

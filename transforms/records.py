@@ -15,7 +15,7 @@ from chronoglot.schemas.arrow import from_table, to_table
 from chronoglot.schemas.cache_rows import shard_name
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.files import UNFINISHED, Folder, absolute, open_file
-from chronoglot.schemas.parquet import parquet_bytes, parquet_files
+from chronoglot.schemas.parquet import parquet_bytes, parquet_files, table_in
 from chronoglot.transforms.base import PCollection, Stage, with_all
 from chronoglot.transforms.batches import Batch, Unbatch, flat_map_batches
 from chronoglot.transforms.counters import map_each
@@ -112,5 +112,5 @@ def _row_groups(place: str) -> Iterator[tuple[str, int]]:
 def _read_row_group(place: tuple[str, int], record: type) -> Batch:
     path, group = place
     with open_file(path) as file:
-        table = pq.ParquetFile(file, page_checksum_verification=True).read_row_group(group)
+        table = table_in(file, group)
     return Batch(from_table(table, record, path))

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from chronoglot.schemas.cache_rows import RUN_NAME, shard_name
 from chronoglot.schemas.files import Folder, open_file
-from chronoglot.schemas.parquet import parquet_files
+from chronoglot.schemas.parquet import parquet_files, table_in
 
 KEYS_PER_GROUP = 4096
 _GROUPS_IN_MEMORY = 1024
@@ -71,7 +71,7 @@ def run_file(*tables: pa.Table) -> tuple[str, bytes]:
 
 
 def read_run(content: bytes) -> pa.Table:
-    return pq.ParquetFile(pa.BufferReader(content), read_dictionary=["shard"]).read()
+    return table_in(content, as_dictionary=["shard"])
 
 
 def _starts(keys: Iterable[str]) -> NDArray[np.uint64]:
@@ -102,10 +102,7 @@ def _ranges(run: str) -> NDArray[np.uint64]:
 def _read_group(run: str, number: int) -> Group | None:
     try:
         with open_file(run) as file:
-            groups = pq.ParquetFile(
-                file, read_dictionary=["shard"], page_checksum_verification=True
-            )
-            table = groups.read_row_group(number)
+            table = table_in(file, number, as_dictionary=["shard"])
     except Exception:
         return None
     return table["start"].to_numpy(), table["shard"].combine_chunks()
