@@ -3,7 +3,26 @@
 import datetime as dt
 
 from airflow.providers.standard.operators.bash import BashOperator
-from airflow.sdk import DAG
+from airflow.sdk import DAG, Context
+
+try:
+    from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+except ImportError:  # Where the first releases of Airflow 3 have them.
+    from airflow.exceptions import AirflowFailException, AirflowSkipException
+
+# A wrong call or unusable input, and a degraded build. A retry would end in the same way.
+FINAL_STATUSES = (2, 3)
+
+
+class ChronoglotOperator(BashOperator):
+    """Fails with no retry on the statuses that `BashOperator` would skip on."""
+
+    def execute(self, context: Context) -> object:
+        try:
+            return super().execute(context)
+        except AirflowSkipException as ended:
+            raise AirflowFailException(str(ended).removesuffix(" Skipping.")) from None
+
 
 with DAG(
     "chronoglot_nightly",
@@ -12,10 +31,10 @@ with DAG(
     catchup=False,
     max_active_runs=1,
 ):
-    BashOperator(
+    ChronoglotOperator(
         task_id="timeline",
         # Values travel in the environment, so that the shell never reads them as code.
-        bash_command='exec "$COMMAND" timeline --config "$CONFIG" --today "$TODAY"',
+        bash_command='exec "$COMMAND" timeline --strict --config "$CONFIG" --today "$TODAY"',
         env={
             "COMMAND": "{{ var.value.get('chronoglot_command', 'chronoglot') }}",
             "CONFIG": "{{ var.value.chronoglot_config }}",
@@ -23,6 +42,7 @@ with DAG(
             "TODAY": "{{ (dag_run.logical_date or dag_run.run_after) | ds }}",
         },
         append_env=True,
+        skip_on_exit_code=FINAL_STATUSES,
         retries=2,
         retry_delay=dt.timedelta(minutes=15),
         execution_timeout=dt.timedelta(hours=8),

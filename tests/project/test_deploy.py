@@ -1,5 +1,6 @@
 """The files in deploy/, each checked by its own tool."""
 
+import functools
 import os
 import shlex
 import shutil
@@ -47,27 +48,51 @@ def test_systemd_accepts_the_units(tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
 
 
-def test_airflow_runs_the_dag(tmp_path):
-    airflow = ROOT / "build/airflow/bin/airflow"
+@pytest.fixture(scope="module")
+def run_dag(tmp_path_factory):
+    airflow, home = ROOT / "build/airflow/bin/airflow", tmp_path_factory.mktemp("airflow")
     if not airflow.exists():
         pytest.skip("needs the Airflow that .ci/airflow installs")
-    (tmp_path / "dags").mkdir()
-    shutil.copy(DEPLOY / "airflow_dag.py", tmp_path / "dags")
+    (home / "dags").mkdir()
+    dag = (DEPLOY / "airflow_dag.py").read_text()
+    (home / "dags/airflow_dag.py").write_text(dag.replace("minutes=15", "minutes=0"))
+
+    def call(words, **variables):
+        environment = os.environ | {
+            "AIRFLOW_HOME": str(home),
+            "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
+            **{f"AIRFLOW_VAR_CHRONOGLOT_{name.upper()}": str(v) for name, v in variables.items()},
+        }
+        return subprocess.run(
+            [airflow, *words.split()], env=environment, capture_output=True, text=True, timeout=300
+        )
+
+    done = call("db migrate")
+    assert done.returncode == 0, done.stdout + done.stderr
+    return functools.partial(call, "dags test chronoglot_nightly 2025-06-01")
+
+
+def test_airflow_runs_the_dag(run_dag, tmp_path):
     config = tmp_path / "a night; $HOME.toml"
     no_models = 'method = "single"\nsummarizer = "textrank-bm25"'
     config.write_text('inputs = "{date}"\noutput = "out"\ntarget = "en"\n' + no_models)
-    write_articles(tmp_path / "2025-06-01/articles.jsonl", sample_articles())
-    environment = os.environ | {
-        "AIRFLOW_HOME": str(tmp_path),
-        "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
-        "AIRFLOW_VAR_CHRONOGLOT_COMMAND": str(COMMAND),
-        "AIRFLOW_VAR_CHRONOGLOT_CONFIG": str(config),
-    }
-    for command in ("db migrate", "dags test chronoglot_nightly 2025-06-01"):
-        call = [airflow, *command.split()]
-        done = subprocess.run(call, env=environment, capture_output=True, text=True, timeout=200)
-        assert done.returncode == 0, done.stdout + done.stderr
+    # With --strict, a story that ended a year before the night would fail it as stale.
+    late = [each | {"date": "2025-06-01"} for each in sample_articles()[-1:]]
+    write_articles(tmp_path / "2025-06-01/articles.jsonl", [*sample_articles()[:-1], *late])
+    done = run_dag(command=COMMAND, config=config)
+    assert done.returncode == 0, done.stdout + done.stderr
     assert report(tmp_path / "out")["counts"]["used"] == 40
+
+
+@pytest.mark.parametrize(("status", "tries"), [(0, 1), (1, 3), (2, 1), (3, 1)])
+def test_airflow_fails_a_bad_night_and_retries_only_a_failed_run(run_dag, tmp_path, status, tries):
+    stand_in = tmp_path / "chronoglot"
+    stand_in.write_text(f'#!/bin/sh\necho "$@" >> "$0.calls"\nexit {status}\n')
+    stand_in.chmod(0o755)
+    done = run_dag(command=stand_in, config="night.toml")
+    assert bool(done.returncode) == bool(status), done.stdout + done.stderr
+    calls = (tmp_path / "chronoglot.calls").read_text().splitlines()
+    assert calls == ["timeline --strict --config night.toml --today 2025-06-01"] * tries
 
 
 def test_the_dockerfile_copies_what_exists_and_its_script_finds_the_models():
