@@ -36,6 +36,7 @@ SLOW_FILES = [
     "pipelines/runtime/test_failed_runs.py",
     "pipelines/runtime/test_flink.py",
     "pipelines/runtime/test_store.py",
+    "pipelines/runtime/test_worker_processes.py",
     "project/test_deploy.py",
     "project/test_examples.py",
     "project/test_install.py",

@@ -35,14 +35,3 @@ def share_job_server(runner: Any, servers: dict[type, object]) -> None:
         return servers.setdefault(type(runner), server) if is_jvm else server
 
     runner.default_job_server = shared
-
-
-def python_runner(options: PipelineOptions) -> Any:
-    """What DirectRunner falls back on. Its worker processes get `options` only in this way."""
-    from apache_beam.portability.api import beam_provision_api_pb2 as api
-    from apache_beam.runners.portability.fn_api_runner import fn_runner
-    from apache_beam.runners.portability.portable_runner import JobServiceHandle
-
-    encoded = JobServiceHandle.encode_pipeline_options(options.get_all_options())
-    provision = fn_runner.ExtendedProvisionInfo(api.ProvisionInfo(pipeline_options=encoded))
-    return fn_runner.FnApiRunner(provision_info=provision)

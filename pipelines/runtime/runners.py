@@ -17,12 +17,9 @@ from apache_beam.runners.runner import PipelineResult
 
 from chronoglot.pipelines.runtime.garbage import rare_collections
 from chronoglot.schemas.errors import ChronoglotError, InputError
-from chronoglot.transforms.beam_internals import (
-    connect_to_emulator,
-    python_runner,
-    share_job_server,
-)
+from chronoglot.transforms.beam_internals import connect_to_emulator, share_job_server
 from chronoglot.transforms.counters import NAMESPACE
+from chronoglot.transforms.local_workers import LocalRunner
 
 _log = logging.getLogger("chronoglot")
 
@@ -150,7 +147,7 @@ class Runner:
         # DirectRunner would first download Prism, or try to and leave its folders behind.
         in_python = self.is_local and "prism_location" not in self._given()
         try:
-            pipeline = beam.Pipeline(python_runner(options) if in_python else None, options)
+            pipeline = beam.Pipeline(LocalRunner(options) if in_python else None, options)
         except (ValueError, ImportError) as error:
             raise InputError(" ".join(str(error).split())) from error
         try:

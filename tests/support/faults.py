@@ -1,6 +1,7 @@
 """Running the product in a process of its own, which can be killed, paused or starved."""
 
 import contextlib
+import datetime as dt
 import errno
 import json
 import multiprocessing
@@ -109,6 +110,13 @@ def chronoglot(*argv, trap=None, status=0):
     assert done.status == status, done.stderr
     assert "Traceback" not in done.stderr
     return done
+
+
+def undated(log):
+    """A log's lines without their times, which every one must have."""
+    parts = [line.partition(" ") for line in log.splitlines()]
+    assert all(dt.datetime.fromisoformat(time).tzinfo for time, _, _ in parts), log
+    return [text for _, _, text in parts]
 
 
 def publish(output, contents, command="timeline", links=True):
