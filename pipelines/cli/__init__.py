@@ -1,10 +1,14 @@
-"""The `chronoglot` command. Each of COMMANDS is a module with `add_arguments` and `run`."""
+"""The `chronoglot` command. Each of COMMANDS is a module with `add_arguments` and `run`.
+
+`run` may give the exit status.
+"""
 
 import argparse
 import atexit
 import difflib
 import gc
 import importlib
+import logging
 import os
 import re
 import signal
@@ -14,7 +18,7 @@ from importlib.metadata import version
 from types import ModuleType
 from typing import NoReturn
 
-from chronoglot.pipelines.cli.console import printable, reporting
+from chronoglot.pipelines.cli.console import LOG_FORMATS, log_format_among, reporting, set_style
 from chronoglot.pipelines.runtime.garbage import rare_collections
 from chronoglot.schemas.errors import ChronoglotError, InputError
 
@@ -32,32 +36,41 @@ COMMANDS = {
     "sample": "copy a small invented story in five languages to a folder",
 }
 
+_log = logging.getLogger("chronoglot")
 _INTERRUPTED = 130
 _ALIKE = 0.8
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Gives the exit status: 0, 2 for a wrong call or unusable input, 1 for a failed run."""
+    """Gives the exit status: the command's own, 2 for a wrong call or input, 1 for a failed run."""
     # gRPC and Hugging Face write to stderr from native code, past Python's logging.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     # A scheduler's SIGTERM then cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    verbose = False
-    try:
-        command, args = _parse(list(sys.argv[1:] if argv is None else argv))
-        verbose = args.verbose
-        with reporting(verbose), rare_collections():
-            command.run(args)
-    except KeyboardInterrupt:
-        return _fail("interrupted", _INTERRUPTED)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (ChronoglotError, OSError) as error:
-        if verbose:
-            raise
-        return _fail(str(error), 2 if isinstance(error, InputError) else 1)
-    return 0
+    if not (words := list(sys.argv[1:] if argv is None else argv)):
+        parser = _parsers()[0]
+        parser.exit(2, parser.format_help())
+    verbose = "--verbose" in words
+    # Parsing is inside, since it can fail, and a config file's options make it import Beam.
+    with reporting(), rare_collections():
+        try:
+            set_style(log_format_among(words), verbose)
+            command, args = _parse(words)
+            set_style(args.log_format, verbose := args.verbose)
+            return command.run(args) or 0
+        except KeyboardInterrupt:
+            _log.error("interrupted")
+            return _INTERRUPTED
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
+        except (ChronoglotError, OSError) as error:
+            _log.error("%s", error, exc_info=verbose)
+            return 2 if isinstance(error, InputError) else 1
+        except Exception as error:
+            _log.exception("Unexpected %s: %s", type(error).__name__, error)
+            return 1
 
 
 @atexit.register
@@ -73,7 +86,8 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message}\nSee: {self.prog} --help")
 
 
-def _parse(argv: list[str]) -> tuple[ModuleType, argparse.Namespace]:
+def _parsers() -> tuple[_Parser, dict[str, _Parser]]:
+    """The program's, and one for each command, still without its arguments."""
     parser = _Parser(
         prog="chronoglot",
         description="News in many languages in, one sourced timeline in your language out.",
@@ -87,17 +101,26 @@ def _parse(argv: list[str]) -> tuple[ModuleType, argparse.Namespace]:
         )
         for name, about in COMMANDS.items()
     }
-    if not argv:
-        parser.exit(2, parser.format_help())
+    return parser, parsers
+
+
+def _parse(argv: list[str]) -> tuple[ModuleType, argparse.Namespace]:
+    parser, parsers = _parsers()
     if argv[0] not in COMMANDS:
         parser.parse_args(argv)
     own = parsers[argv[0]]
     command = importlib.import_module(f"chronoglot.pipelines.cli.{argv[0]}")
     command.add_arguments(own)
     own.add_argument("--verbose", action="store_true", help="show tracebacks and libraries' logs")
-    _refuse_misspelt(own, argv[1:])
+    own.add_argument(
+        "--log-format",
+        choices=LOG_FORMATS,
+        default="text",
+        help="of stderr: text (default), or one JSON object a line",
+    )
     if hasattr(command, "configure"):
         command.configure(own, argv[1:])
+    _refuse_misspelt(own, argv[1:])
     args, others = own.parse_known_args(_with_values(own, argv[1:]))
     if hasattr(args, "beam_flags"):
         args.beam_flags = [*args.beam_flags, *(word for word in others if word.startswith("--"))]
@@ -130,8 +153,3 @@ def _with_values(parser: argparse.ArgumentParser, argv: list[str]) -> list[str]:
         else:
             joined.append(word)
     return joined
-
-
-def _fail(message: str, status: int) -> int:
-    print(f"chronoglot: error: {printable(message)}", file=sys.stderr)
-    return status

@@ -8,6 +8,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from chronoglot.pipelines.cli.console import log_format_among, set_style
 from chronoglot.pipelines.cli.job_flags import day, positive
 from chronoglot.pipelines.cli.nightly_settings import MOST_DAYS, Settings, TopicSettings, checked
 from chronoglot.schemas.errors import InputError
@@ -42,7 +43,10 @@ def configure(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     given = early.parse_known_args(argv)[0]
     if not (path := given.config):
         return
-    defaults = _settings(_load(path), Settings, path, "")
+    content = _load(path)
+    # At once, so that a fault in the rest of the file is reported in the form that it asks for.
+    set_style(log_format_among(argv) or content.get("log-format", content.get("log_format")))
+    defaults = _settings(content, Settings, path, "")
     flagged = {word[2:].partition("=")[0] for word in argv if word.startswith("--")}
     topics = {}
     for name, table in defaults.get("topics", {}).items():

@@ -60,6 +60,7 @@ class Settings(TopicSettings):
     device: Literal["auto", "cpu", "cuda"] | None = None
     accelerator: Text | None = None
     verbose: bool | None = None
+    log_format: Literal["text", "json"] | None = None
     topics: dict[str, dict[str, Any]] | None = None
     beam: dict[str, Any] | None = None
 

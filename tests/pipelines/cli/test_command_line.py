@@ -8,9 +8,9 @@ import pytest
 from apache_beam.options.pipeline_options import PipelineOptions
 from support.article_files import json_lines, write
 from support.dam_story import ARTICLES, DAM_BROKE, chronoglot
+from support.faults import undated
 
 from chronoglot.pipelines import cli
-from chronoglot.schemas import InputError
 
 CALL = "timeline a.jsonl --target en --output out"
 
@@ -28,7 +28,7 @@ def folder(tmp_path, monkeypatch):
     ("call", "message"),
     [
         ("timelin a.jsonl", "invalid choice: 'timelin'"),
-        ("timeline a.jsonl --output out", "required: --target\nSee: chronoglot timeline --help"),
+        ("timeline a.jsonl --output out", "required: --target\n  See: chronoglot timeline --help"),
         ("timeline a.jsonl --taget en --output out", "--taget. Did you mean --target?"),
         ("timeline a.jsonl --target en --out out", "--out. Did you mean --output?"),
         ("timeline a.jsonl --target en fr --output out", "fr (inputs go together, and lists take"),
@@ -54,7 +54,7 @@ def folder(tmp_path, monkeypatch):
 def test_a_wrong_call_exits_2_with_its_cause(folder, capsys, call, message):
     assert chronoglot(*call.split(" ")) == 2
     printed = capsys.readouterr()
-    assert message in printed.err.partition("chronoglot: error: ")[2]
+    assert message in "\n".join(undated(printed.err)).partition("chronoglot: error: ")[2]
     assert "Traceback" not in printed.err
     assert printed.out == ""
     assert not (folder / "out/run.json").exists()
@@ -63,7 +63,9 @@ def test_a_wrong_call_exits_2_with_its_cause(folder, capsys, call, message):
 @pytest.mark.parametrize("flag", ["--translator", "--embedder"])
 def test_a_wrong_model_is_refused_before_any_article_is_read(capsys, flag):
     assert chronoglot(*CALL.split(), flag, "./none") == 2
-    assert capsys.readouterr().err == "chronoglot: error: There is no model folder './none'.\n"
+    assert undated(capsys.readouterr().err) == [
+        "chronoglot: error: There is no model folder './none'."
+    ]
 
 
 def test_a_failed_run_exits_1(folder, capsys):
@@ -74,9 +76,9 @@ def test_a_failed_run_exits_1(folder, capsys):
     assert "a.jsonl, line 2" in error
 
 
-def test_verbose_gives_the_traceback():
-    with pytest.raises(InputError, match="no such file"):
-        chronoglot(*CALL.replace("a.jsonl", "b.jsonl").split(), "--verbose")
+def test_verbose_gives_the_traceback_and_the_same_status(capsys):
+    assert chronoglot(*CALL.replace("a.jsonl", "b.jsonl").split(), "--verbose") == 2
+    assert "  Traceback (most recent call last):" in undated(capsys.readouterr().err)
 
 
 def test_no_arguments_list_the_commands(capsys):
@@ -111,6 +113,6 @@ def test_results_go_to_stdout_and_only_our_progress_to_stderr(folder):
     assert DAM_BROKE in done.stdout
     assert done.stdout.endswith("Open out/all/en/timeline.html\n")
     ours = {"Reading", "Using", "Embedding", "Getting", "Downloading", "Converting", "Choosing"}
-    said = {line.split()[0] for line in done.stderr.splitlines()} - {"Waiting"}
+    said = {line.split()[0] for line in undated(done.stderr)} - {"Waiting"}
     assert {"Reading", "Choosing"} <= said <= ours
     assert json.loads((folder / "out/run.json").read_text())["warnings"] == []

@@ -197,7 +197,7 @@ def test_training_resumes_exactly_after_a_kill(run, tmp_path):
         stderr=subprocess.PIPE,
         text=True,
     ) as process:
-        next(line for line in process.stderr if line.startswith("Step 20:"))
+        next(line for line in process.stderr if " Step 20:" in line)
         process.kill()
     with filelock.FileLock("killed/training/lock"):
         assert "Another run is training" in run(*flags, "--output=killed", status=2).err

@@ -20,6 +20,7 @@ from support.faults import (
     sample_articles,
     shown,
     start,
+    undated,
     write_articles,
 )
 from support.gcs import BUCKET, emulator
@@ -98,7 +99,7 @@ def test_a_write_that_fails_in_a_pipeline(cloud, fetch, tmp_path, place):
     before = shown(fetch())
     cloud.refuses = lambda request: place in request and not request.startswith("DELETE")
     done = chronoglot("timeline", half, *flags, status=1)
-    assert done.stderr.splitlines()[-1].startswith("chronoglot: error: ")
+    assert undated(done.stderr)[-1].startswith("chronoglot: error: ")
     assert "403" in done.stderr.splitlines()[-1]
     assert shown(fetch()) == before
 

@@ -15,6 +15,7 @@ from support.faults import (
     sample_articles,
     shown,
     small_disk,
+    undated,
     write_articles,
 )
 
@@ -126,6 +127,6 @@ def test_worker_processes_give_the_same_result_and_say_no_more(plain, tmp_path):
     assert result(tmp_path) == result(plain[0])
     # A slow machine adds lines of progress, which end in a bracket.
     said = [
-        {line for line in each.stderr.splitlines() if line[-1:] != ")"} for each in (done, plain[1])
+        {line for line in undated(each.stderr) if line[-1:] != ")"} for each in (done, plain[1])
     ]
     assert said[0] == said[1]
