@@ -24,6 +24,8 @@ class Sketch:
     features: bytes
     """Hashed names and terms, as uint32."""
     counts: bytes
+    in_headline: int = 0
+    """How many of the features, from the first, stand in its headline."""
 
     def order(self) -> tuple[int, str, str]:
         return self.day, self.digest, self.article_id

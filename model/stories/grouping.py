@@ -23,9 +23,10 @@ _NEIGHBOURS, _LEAST_LIKENESS = 10, 0.1
 _ABROAD, _LEAST_ABROAD, _WORTH_ABROAD = 3, 0.2, 0.6
 _RESOLUTION = 0.03
 _PROFILE = 1200
-_SAME_STORY, _WORTH_OF_LINKS, _HANDICAP_OF_THE_SMALL = 0.35, 0.8, 0.5
+_SAME_STORY, _HANDICAP_OF_THE_SMALL = 0.28, 1.5
+_WORTH_OF_ALL_WORDS, _WORTH_OF_LINKS = 0.5, 0.8
 _MOST_LOST_TO_TIME, _LONG_GAP = 0.2, 60
-_SHARPNESS, _LEAST_AGREEMENT, _FEW = 3, 0.6, 5
+_FEWEST_TO_OWN_A_WORD = 3
 _MUCH_LARGER, _MOST_ROUNDS = 4, 40
 _LEAST_FIT, _SHARE_OF_USUAL_FIT = 0.1, 0.3
 
@@ -105,17 +106,24 @@ def _likeness(
     # Groups in different languages have only their names to show.
     mix = unit_rows((members @ membership(pile.languages).T).tocsr())
     by_names = dots(names, names, one, other) * (1 - dots(mix, mix, one, other))
-    likeness = np.maximum(dots(profiles, profiles, one, other), by_names)
+    likeness = _WORTH_OF_ALL_WORDS * np.maximum(dots(profiles, profiles, one, other), by_names)
+    signatures = _signatures(profiles, sizes)
+    likeness += dots(signatures, signatures, one, other)
     reach = between.sum(axis=1).A1 + 1
     likeness += _WORTH_OF_LINKS * between[one, other].A1 / np.minimum(reach[one], reach[other])
-    # Stories of one time and region share most of their words, but not their chief names.
-    chief = weighted(profiles.power(_SHARPNESS), 1 + pile.travels)
-    agreement = np.minimum(1, _LEAST_AGREEMENT + dots(chief, chief, one, other))
-    smaller = np.minimum(sizes[one], sizes[other])
-    likeness *= 1 - (1 - agreement) * smaller / (smaller + _FEW)
-    likeness *= 1 + _HANDICAP_OF_THE_SMALL / smaller
+    likeness *= 1 + _HANDICAP_OF_THE_SMALL / np.minimum(sizes[one], sizes[other])
     likeness *= 1 - _MOST_LOST_TO_TIME * apartness(pile, groups, one, other)
     return np.r_[one, other], np.r_[other, one], np.tile(likeness.round(4), 2)
+
+
+def _signatures(profiles: Matrix, sizes: Indices) -> Matrix:
+    """Each group's chief words, so far as few other groups have them.
+
+    The phases of one story share little but these, and stories of one kind share all but these.
+    """
+    owners = profiles[sizes >= min(_FEWEST_TO_OWN_A_WORD, sizes.max())]
+    exclusiveness = owners.max(axis=0).toarray()[0] / np.maximum(owners.sum(axis=0).A1, 1e-9)
+    return weighted(profiles.power(2), exclusiveness**2)
 
 
 def apartness(pile: Pile, groups: Indices, one: Indices, other: Indices) -> NDArray[np.float64]:

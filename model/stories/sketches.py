@@ -13,6 +13,8 @@ from chronoglot.schemas.stories import Sketch
 
 TERM, NAME, SOUND, COUNTRY = range(4)
 """A feature's kind is in its last two bits."""
+USES_IN_THE_LEAD = 2
+"""What one use of a word counts for in the first sentences."""
 
 _BYTES_READ = 3000
 _LEAD, _MOST_FEATURES, _OPENING_BYTES = 2, 400, 300
@@ -20,20 +22,22 @@ _SHORTEST_NAME = 4
 
 
 def sketch(document: Document) -> Sketch:
+    headline = _headline(document)
     told = [
-        each
-        for each in document.sentences
-        if each.flaw in ("", HEADLINE) or each.text == document.title
+        each for each in document.sentences if each.flaw in ("", HEADLINE) or each.text == headline
     ] or document.sentences
     fit = [each.text for each in told]
-    opening = [each.text for each in told if not each.flaw or each.text == document.title] or fit
+    opening = [each.text for each in told if not each.flaw or each.text == headline] or fit
     counts: Counter[int] = Counter()
     read = 0
     for place, text in enumerate(fit):
-        counts.update(features(text[:_BYTES_READ], document.language) * (1 + (place < _LEAD)))
+        uses = USES_IN_THE_LEAD if place < _LEAD else 1
+        counts.update(features(text[:_BYTES_READ], document.language) * uses)
         if (read := read + len(text.encode())) > _BYTES_READ:
             break
-    kept = dict(counts.most_common(_MOST_FEATURES))
+    in_headline = set(features(headline[:_BYTES_READ], document.language))
+    commonest = [each for each, _ in counts.most_common(_MOST_FEATURES)]
+    kept = sorted(commonest, key=lambda each: each not in in_headline)
     return Sketch(
         document.published.toordinal() if document.published else 0,
         document.digest,
@@ -41,8 +45,15 @@ def sketch(document: Document) -> Sketch:
         document.language,
         "\n".join(opening[:_LEAD]).encode()[:_OPENING_BYTES].decode(errors="ignore"),
         array("I", kept).tobytes(),
-        bytes(min(255, count) for count in kept.values()),
+        bytes(min(255, counts[each]) for each in kept),
+        len(in_headline.intersection(kept)),
     )
+
+
+def _headline(document: Document) -> str:
+    """Its title, or a first line that has the shape of one."""
+    first_lines = (each.text for each in document.sentences[:1] if each.flaw == HEADLINE)
+    return document.title or next(first_lines, "")
 
 
 def features(sentence: str, language: str) -> list[int]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from chronoglot.model.stories.neighbours import Indices, Matrix, membership, weighted
+from chronoglot.model.stories.neighbours import Indices, Matrix, membership, unit_rows, weighted
 from chronoglot.model.stories.sketches import TERM
 from chronoglot.schemas.stories import Sketch
 
@@ -16,6 +16,8 @@ _LEAST_RARITY = 4
 # What no other article has links nothing, but shows that an article is about something else.
 _UNIQUE = 0.4
 _FEW_ARTICLES = 20
+# A headline names the story however long the text is, and whatever a scraper took for the text.
+_WORTH_OF_A_HEADLINE = 0.3
 
 
 class Pile:
@@ -32,11 +34,16 @@ class Pile:
         starts = np.cumsum([0, *(len(each.counts) for each in sketches)])
         shape = (len(sketches), len(self.features))
         self.counts: Matrix = sparse.csr_matrix((counts.astype(np.float32), columns, starts), shape)
+        headlines = _first_of_each_row(self.counts, [each.in_headline for each in sketches])
         self.counts.sort_indices()
         bearers = np.bincount(columns, minlength=shape[1])
         rarity = np.log(_LEAST_RARITY + shape[0] / np.maximum(1, bearers))
         rarity *= np.where(bearers > 1, 1, _UNIQUE)
-        self.vectors = weighted(self.counts.log1p(), rarity * _WEIGHT_OF_KINDS[self.features & 3])
+        weights = rarity * _WEIGHT_OF_KINDS[self.features & 3]
+        self.vectors = unit_rows(
+            weighted(self.counts.log1p(), weights)
+            + _WORTH_OF_A_HEADLINE * weighted(headlines.log1p(), weights)
+        )
         self.travels = self._travels()
 
     def _travels(self) -> NDArray[np.float64]:
@@ -49,3 +56,10 @@ class Pile:
             share = bearers.toarray()[0] / (size + _FEW_ARTICLES)
             first, second = np.maximum(first, share), np.maximum(second, np.minimum(first, share))
         return np.asarray((self.features & 3 != TERM) * second / np.maximum(first, 1e-9))
+
+
+def _first_of_each_row(matrix: Matrix, lengths: Sequence[int]) -> Matrix:
+    """In the order in which the entries are stored."""
+    starts = np.cumsum([0, *lengths])
+    places = np.arange(starts[-1]) + np.repeat(matrix.indptr[:-1] - starts[:-1], lengths)
+    return sparse.csr_matrix((matrix.data[places], matrix.indices[places], starts), matrix.shape)
