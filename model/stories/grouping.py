@@ -27,6 +27,8 @@ _SAME_STORY, _HANDICAP_OF_THE_SMALL = 0.28, 1.5
 _WORTH_OF_ALL_WORDS, _WORTH_OF_LINKS = 0.5, 0.8
 _MOST_LOST_TO_TIME, _LONG_GAP = 0.2, 60
 _FEWEST_TO_OWN_A_WORD = 3
+_MOST_LOST_TO_RIVALRY, _SHARPNESS, _ENOUGH_AGREEMENT = 0.5, 3, 1 / 6
+_FEW, _A_MINOR_PART = 3, 0.15
 _MUCH_LARGER, _MOST_ROUNDS = 4, 40
 _LEAST_FIT, _SHARE_OF_USUAL_FIT = 0.1, 0.3
 
@@ -47,7 +49,7 @@ def _links(pile: Pile) -> Matrix:
     vectors, languages = pile.vectors, pile.languages
     links = _linked(vectors, np.arange(len(languages)), _NEIGHBOURS, _LEAST_LIKENESS)
     if languages.any():
-        names, abroad = weighted(vectors, pile.travels), links * 0
+        names, abroad = weighted(vectors, pile.name_weights), links * 0
         for language in range(languages.max() + 1):
             found = _linked(names, np.flatnonzero(languages == language), _ABROAD, _LEAST_ABROAD)
             foreign = sparse.diags((languages != language).astype(np.float32)) @ found
@@ -96,7 +98,7 @@ def _likeness(
 ) -> tuple[Indices, Indices, NDArray[np.float64]]:
     members, sizes = membership(groups), np.bincount(groups)
     profiles = unit_rows(strongest(members @ pile.vectors, _PROFILE))
-    names, between = weighted(profiles, pile.travels), (members @ links @ members.T).tocsr()
+    names, between = weighted(profiles, pile.name_weights), (members @ links @ members.T).tocsr()
     between_others = between - sparse.diags(between.diagonal())
     sought = [nearest(each, each, 5) for each in (profiles, names)]
     pairs = np.hstack([*sought, strongest(between_others.tocsr(), 3).nonzero()])
@@ -111,6 +113,7 @@ def _likeness(
     likeness += dots(signatures, signatures, one, other)
     reach = between.sum(axis=1).A1 + 1
     likeness += _WORTH_OF_LINKS * between[one, other].A1 / np.minimum(reach[one], reach[other])
+    likeness *= 1 - _MOST_LOST_TO_RIVALRY * _rivalry(pile, profiles, sizes, one, other)
     likeness *= 1 + _HANDICAP_OF_THE_SMALL / np.minimum(sizes[one], sizes[other])
     likeness *= 1 - _MOST_LOST_TO_TIME * apartness(pile, groups, one, other)
     return np.r_[one, other], np.r_[other, one], np.tile(likeness.round(4), 2)
@@ -124,6 +127,19 @@ def _signatures(profiles: Matrix, sizes: Indices) -> Matrix:
     owners = profiles[sizes >= min(_FEWEST_TO_OWN_A_WORD, sizes.max())]
     exclusiveness = owners.max(axis=0).toarray()[0] / np.maximum(owners.sum(axis=0).A1, 1e-9)
     return weighted(profiles.power(2), exclusiveness**2)
+
+
+def _rivalry(
+    pile: Pile, profiles: Matrix, sizes: Indices, one: Indices, other: Indices
+) -> NDArray[np.float64]:
+    """Towards 1 for groups of some size that have none of their chief names in common.
+
+    Stories of one time and region are alike, and linked by the articles that survey them all.
+    """
+    chief = weighted(profiles.power(_SHARPNESS), 1 + pile.name_weights)
+    disagreement = np.maximum(0, 1 - dots(chief, chief, one, other) / _ENOUGH_AGREEMENT)
+    smaller, larger = np.sort([sizes[one], sizes[other]], axis=0)
+    return np.asarray(disagreement * smaller / (smaller + _FEW + _A_MINOR_PART * larger))
 
 
 def apartness(pile: Pile, groups: Indices, one: Indices, other: Indices) -> NDArray[np.float64]:

@@ -16,6 +16,8 @@ _LEAST_RARITY = 4
 # What no other article has links nothing, but shows that an article is about something else.
 _UNIQUE = 0.4
 _FEW_ARTICLES = 20
+# Without the names that one language lacks, any two stories that mention the UN look alike.
+_WORTH_OF_A_LOCAL_NAME = 0.4
 # A headline names the story however long the text is, and whatever a scraper took for the text.
 _WORTH_OF_A_HEADLINE = 0.3
 
@@ -44,10 +46,10 @@ class Pile:
             weighted(self.counts.log1p(), weights)
             + _WORTH_OF_A_HEADLINE * weighted(headlines.log1p(), weights)
         )
-        self.travels = self._travels()
+        self.name_weights = self._name_weights()
 
-    def _travels(self) -> NDArray[np.float64]:
-        """For each name, how nearly it is as common in a second language as in its first."""
+    def _name_weights(self) -> NDArray[np.float64]:
+        """What a name is worth across languages: most if it is as common in two of them."""
         if not self.languages.any():
             return np.zeros(len(self.features))
         first, second = np.zeros((2, len(self.features)))
@@ -55,7 +57,8 @@ class Pile:
         for bearers, size in zip(by_language, np.bincount(self.languages), strict=True):
             share = bearers.toarray()[0] / (size + _FEW_ARTICLES)
             first, second = np.maximum(first, share), np.maximum(second, np.minimum(first, share))
-        return np.asarray((self.features & 3 != TERM) * second / np.maximum(first, 1e-9))
+        travels = second / np.maximum(first, 1e-9)
+        return np.asarray((self.features & 3 != TERM) * (_WORTH_OF_A_LOCAL_NAME + travels))
 
 
 def _first_of_each_row(matrix: Matrix, lengths: Sequence[int]) -> Matrix:
