@@ -3,6 +3,7 @@
 import datetime as dt
 import functools
 import hashlib
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -11,15 +12,17 @@ from anyascii import anyascii
 
 from chronoglot.model.embedding.vectors import Embed
 from chronoglot.model.stories.cross_lingual_merging import bridged, members_of
+from chronoglot.model.stories.distinctness import is_another_story
 from chronoglot.model.stories.grouping import group_by_words
 from chronoglot.model.stories.naming import Namer, name_from
 from chronoglot.model.stories.term_vectors import Pile
 from chronoglot.schemas.stories import Sketch, Story
 
 SMALL_PILE = 50
-_WELL_COVERED = 0.05
 _SLUG = 32
-_A_STORY_OF_ITS_OWN, _FEWEST_TO_TELL = 0.2, 4
+# A story that was collected by a search has its strays, and a few of them may be alike.
+_MORE_THAN_STRAYS, _FEWEST_TO_TELL = 0.09, 6
+_NAMED = 3
 
 
 class Sorting:
@@ -41,13 +44,8 @@ class Sorting:
         """Its name is in English if that covers it well, or else in its commonest language."""
         own = [self.pile.sketches[each] for each in sorted(self.groups[group])]
         articles = dict(Counter(each.language for each in own).most_common())
-        least = max(min(2, *articles.values()), _WELL_COVERED * max(articles.values()))
-        terms = {
-            code: self._namer.key_terms([each for each in own if each.language == code])
-            for code, number in articles.items()
-            if number >= least
-        }
-        chosen = terms.get("en") or next(iter(terms.values()))
+        terms = self._namer.key_terms(own)
+        chosen = next(iter(terms.values()), [])
         days = [dt.date.fromordinal(each.day) for each in own if each.day]
         slug = "-".join(re.findall("[a-z0-9]+", anyascii(" ".join(chosen[:2])).lower()))
         mark = hashlib.blake2b(repr(own[0].order()).encode(), digest_size=3).hexdigest()
@@ -58,19 +56,25 @@ class Sorting:
             first_day=min(days, default=None),
             last_day=max(days, default=None),
             articles=articles,
-            names={code: name_from(found) for code, found in terms.items() if found},
+            names={code: name_from(found) for code, found in terms.items()},
         )
 
 
 def clearly_several(sketches: Sequence[Sketch]) -> list[str]:
-    """The names of the largest stories, if the pile is not one story; or else nothing."""
-    sorting = Sorting(sketches)
-    sizes = [
-        len(each) for each in sorting.groups[: sorting.stories] if len(each) >= _FEWEST_TO_TELL
-    ]
-    stories = [sorting.describe(group) for group in range(min(3, len(sizes)))]
-    # With no language in common, two groups may well be one story.
-    rivals = [each for each in stories[1:] if each.articles.keys() & stories[0].articles.keys()]
-    if rivals and sum(sizes[1:]) >= _A_STORY_OF_ITS_OWN * len(sketches):
-        return [each.name for each in (stories[0], *rivals)]
-    return []
+    """The names of the largest stories, if the pile is beyond doubt not one; or else nothing."""
+    if len(sketches) < 2 * _FEWEST_TO_TELL:
+        return []
+    sorting = Sorting(sorted(sketches, key=Sketch.order))
+    main = sorting.groups[0]
+    # Where no story is large, small ones count.
+    fewest = min(_FEWEST_TO_TELL, max(3, len(main) / 4))
+    rivals = {
+        number: len(group)
+        for number, group in enumerate(sorting.groups[1:], 1)
+        if len(group) >= fewest and is_another_story(sorting.pile, group, main)
+    }
+    others = sum(rivals.values())
+    # A sample may have drawn more than its share of strays, by about a standard deviation.
+    if others < _FEWEST_TO_TELL or others - math.sqrt(others) < _MORE_THAN_STRAYS * len(sketches):
+        return []
+    return [sorting.describe(each).name for each in (0, *rivals)[:_NAMED]]

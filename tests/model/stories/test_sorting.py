@@ -4,13 +4,12 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from chronoglot.model.stories.continuity import continued
 from chronoglot.model.stories.keys import countries, sound, spelling
 from chronoglot.model.stories.neighbours import dots, nearest, unit_rows
-from chronoglot.model.stories.sketches import sketch
-from chronoglot.model.stories.sorting import Sorting
+from chronoglot.model.stories.sketches import features, sketch
+from chronoglot.model.stories.sorting import Sorting, clearly_several
 from chronoglot.model.text.words import runs
-from chronoglot.schemas.stories import Sketch, Story
+from chronoglot.schemas.stories import Sketch
 
 
 def test_a_name_has_one_form_across_languages():
@@ -59,29 +58,59 @@ def test_a_story_of_five_is_found_among_hundreds(document):
     assert found == [["0"] * 300, ["1"] * 80, ["2"] * 5]
 
 
-def follow(before, *now, tonight=()):
-    """Each letter is an article."""
-    blank = {"name": "", "terms": (), "first_day": None, "last_day": None, "articles": {}}
-    stories = [Story(id=f"new{n}", **blank) for n in range(len(now))]
-    homes = {article: name for name, articles in before.items() for article in articles}
-    return continued(stories, now, homes, tonight)
+def invented(dice, number):
+    return ["".join(dice.choices("bdklmnprstaeiou", k=8)) for _ in range(number)]
+
+
+@pytest.fixture
+def coverage(document):
+    """Sketches of articles that name all of `chief`, among words of their own phase."""
+
+    def sketches(label, size, chief, language="en"):
+        dice = random.Random(label)
+        words = invented(dice, 14)
+        for n in range(size):
+            body = " ".join(dice.sample(words, 8) + invented(dice, 8))
+            text = f"The {' and '.join(chief)} had {body}."
+            yield sketch(document(text, 1 + n % 28, language, id=f"{label}{n}"))
+
+    return lambda *how: list(sketches(*how))
+
+
+def test_a_sketch_starts_with_its_headline(document):
+    text = "Rain fell on the dam all night. The rain then moved east, and more rain followed."
+    made = sketch(document(text, title="Valdora floods"))
+    first = np.frombuffer(made.features, np.uint32)[: made.in_headline]
+    assert set(first) == set(features("Valdora floods", "en"))
+    assert sketch(document(text)).in_headline == 0
+
+
+def test_phases_that_share_only_a_name_are_one_story(coverage):
+    pile = coverage("a", 15, ["Marenco"]) + coverage("A", 12, ["Marenco"])
+    for label, name in zip("bcd", ["Tolvik", "Brusca", "Dellamy"], strict=True):
+        pile += coverage(label, 14, [name])
+    sorting = Sorting(sketches := sorted(pile, key=Sketch.order))
+    found = [{sketches[n].article_id[0] for n in group} for group in sorting.groups]
+    assert sorted(map(sorted, found)) == [["A", "a"], ["b"], ["c"], ["d"]]
 
 
 @pytest.mark.parametrize(
-    ("before", "now", "expected"),
+    ("size", "chief", "language", "stories"),
     [
-        ({"x": "abc"}, ["pqrs", "abcd"], [("new0", (), ()), ("x", (), ())]),
-        ({"x": "abcde"}, ["abc", "dez"], [("x", (), ()), ("new1", ("x",), ())]),
-        ({"x": "abc", "y": "de"}, ["abcde"], [("x", (), ("y",))]),
-        ({"x": "abcde", "y": "fghij"}, ["abcdef", "ghij"], [("x", (), ()), ("y", (), ())]),
-        ({"new0": "abc"}, ["pqr"], [("new0x", (), ())]),
+        (12, ["Tolvik", "Brusca"], "en", 2),
+        (12, ["Tolvik", "Brusca"], "es", 2),
+        (12, ["Marenco", "Valdora"], "en", 0),
+        (12, ["Marenco", "Valdora"], "es", 0),
+        (5, ["Tolvik", "Brusca"], "en", 0),
+        (12, ["Толвик", "Бруска"], "ru", 0),
     ],
-    ids=["grows", "splits", "merges", "one stray changes sides", "an id is not reused"],
+    ids=["another", "another, abroad", "a phase", "a phase, abroad", "strays", "another script"],
 )
-def test_ids_from_night_to_night(before, now, expected):
-    assert [(s.id, s.split_from, s.merged) for s in follow(before, *now)] == expected
+def test_only_a_clear_case_is_several_stories(coverage, size, chief, language, stories):
+    pile = coverage("a", 40, ["Marenco", "Valdora"]) + coverage("b", size, chief, language)
+    assert len(clearly_several(pile)) == stories
+    assert clearly_several(pile[::-1]) == clearly_several(pile)
 
 
-def test_a_second_run_of_a_night_still_reports_its_merge():
-    first = follow({"x": "abc", "y": "de"}, "abcde")
-    assert follow({"x": "abcde"}, "abcde", tonight=first) == first
+def test_nothing_is_not_several_stories():
+    assert clearly_several([]) == []
