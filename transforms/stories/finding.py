@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import apache_beam as beam
 
-from chronoglot.model.stories.continuity import continued
+from chronoglot.model.stories.continuity import Registry, continued
 from chronoglot.model.stories.sorting import Sorting
 from chronoglot.schemas.articles import DEFAULT_TOPIC
 from chronoglot.schemas.places import absolute
@@ -61,7 +61,7 @@ class _Sort:
         stories = continued(
             list(map(sorting.describe, range(len(groups)))),
             [[sketches[place].article_id for place in group] for group in groups],
-            before,
+            Registry({each.id: each for each in last.stories} if last else {}, before),
             last.stories if last and last.night == self.night else (),
         )
         homes = [""] * len(sketches)
