@@ -84,21 +84,21 @@ class Namer:
         least = _A_KEY_TERM * max(merits.values(), default=0)
         chosen: list[str] = []
         used: set[str] = set()
-        for phrase, merit in merits.most_common():
-            if merit > least and not (own := _stems(phrase, language)) & used:
+        for phrase in sorted(merits, key=merits.__getitem__, reverse=True):
+            if merits[phrase] > least and not (own := _stems(phrase, language)) & used:
                 chosen.append(phrase)
                 used |= own
         return chosen[:_TERMS]
 
-    def _merits(self, language: str, sample: Sequence[Sketch]) -> Counter[str]:
+    def _merits(self, language: str, sample: Sequence[Sketch]) -> dict[str, float]:
         candidates: dict[str, _Candidate] = defaultdict(_Candidate)
-        for number, each in enumerate(sample):
-            for use in phrase_uses(each.opening, language):
+        for number, sketch in enumerate(sample):
+            for use in phrase_uses(sketch.opening, language):
                 candidate = candidates[use.phrase.lower()]
                 candidate.uses.append(use)
                 candidate.articles.add(number)
         bodies = list(map(_Body, sample))
-        merits: Counter[str] = Counter()
+        merits: dict[str, float] = {}
         for each in _shortlist(list(candidates.values())):
             phrase = each.written
             echo = _echo(phrase, language, [bodies[number] for number in each.articles])
