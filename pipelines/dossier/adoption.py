@@ -73,7 +73,7 @@ def _history(folder: Folder) -> History:
 
 
 def _edits_in_page(folder: Folder) -> list[Edit]:
-    """A page with an editor in it is the only record of the edits that its folder was built with."""
+    """A page with an editor in it is the only record of the edits behind its folder."""
     try:
         state = _EDITS_IN_A_PAGE.search(folder.read(PAGE_FILE).decode())
         tables = json.loads(html.unescape(state[1]))["edits"] if state else []

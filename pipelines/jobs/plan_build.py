@@ -136,7 +136,8 @@ class PlanBuild:
         pile = sorted(each.name for each in shards if DEFAULT_TOPIC in each.topics.keys() & topics)
         if plan.may_split and (names := several_stories(list(map(dossier.shard, pile)))):
             _log.info(
-                "These articles are about several stories (%s). Each gets a timeline, unless you name a --topic",
+                "These articles are about several stories (%s). "
+                "Each gets a timeline, unless you name a --topic",
                 "; ".join(names),
             )
             stories = "all"

@@ -71,7 +71,7 @@ def store_alone(intake: Intake) -> Models:
 def sort_into_stories(
     job: Job, corpus: Corpus, models: Models, most: int | None, folder: Folder, earlier: Folder
 ) -> tuple[Corpus, StoryList | None]:
-    """Sorts the articles that have no topic. `folder` gets the lists, which continue `earlier`'s."""
+    """Sorts the articles that have no topic. The lists in `folder` continue `earlier`'s."""
 
     def sorted_documents(pipeline: beam.Pipeline, _: ErrorHandler) -> PCollection:
         find = FindStories(models, most, folder.url, [earlier.url], job.stamp.night)
