@@ -58,7 +58,7 @@ def _purge(dossier: Dossier, rules: Forgotten) -> None:
     for holders in (manifest.plans, manifest.deliveries):
         for key, each in holders.items():
             shards = tuple(heir for name in each.shards for heir in heirs[name])
-            holders[key] = replace(each, shards=shards)  # type: ignore[assignment, type-var]
+            holders[key] = replace(each, shards=shards)  # type: ignore[assignment]
 
     def is_forgotten(source: Source) -> bool:
         return source.article_id in gone or rules.has(

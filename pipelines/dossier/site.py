@@ -80,7 +80,7 @@ def _site_files(dossier: Dossier, edits: Sequence[Edit], job: Job) -> Iterator[t
         cards.append(Card.of(edition, record.folder, job.stamp.night))
         tables[parts[record.topic]].append(edition.timeline)
     yield from (table_file(*part) for part in tables.items())
-    stories = manifest.stories and stories_of(dossier, manifest.stories)
+    stories = stories_of(dossier, manifest.stories) if manifest.stories else None
     if stories and manifest.stories:
         left = tuple(each for each in stories.stories if each.id not in manifest.retired)
         yield STORIES_FILE, json_bytes(asdict(stories := replace(stories, stories=left)))

@@ -171,7 +171,7 @@ class Gathering:
             )
 
     def _comparisons(self, group: _Group) -> Iterator[tuple[str, Comparison]]:
-        files = defaultdict(list)
+        files = defaultdict[str, list[str]](list)
         for topic, given, path in self._files:
             files[given] += [path] * (topic == group.topic)
         inputs = [("", "")] * group.has_plain

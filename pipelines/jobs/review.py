@@ -54,7 +54,7 @@ def _why_empty(plan: Plan, empty: Sequence[Timeline]) -> str:
 def mark_stale(dossier: Dossier, build: PlanBuild, night: dt.date, after: int | None) -> None:
     """Stories end, so those that were found are judged by their whole pile."""
     records = [each for each in shown(dossier) if build.states.get(each.key) == "ok"]
-    days = defaultdict(set)
+    days = defaultdict[object, set[dt.date]](set)
     for each in records:
         days[_judged_with(each)] |= {c.date for c in dossier.timeline(each.timeline).coverage}
     for record in records:
