@@ -130,7 +130,7 @@ class Dossier:
         for name in live - self._committed:
             self.folder.flush(name)
         name = self._name(self._generation + 1)
-        content = msgspec.json.encode(self.manifest, order="deterministic")
+        content = msgspec.json.encode(self.manifest)
         if (
             not self.folder.create(name, content)
             or self._latest_generation() > self._generation + 1

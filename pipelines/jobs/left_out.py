@@ -96,4 +96,5 @@ def causes(job: Job, tallies: Iterable[Tally]) -> str:
 def _public(job: Job, rows: Iterable[Row]) -> Iterator[bytes]:
     for row in rows:
         said = {name: row[name] for name in ("position", "reason", "kind")}
-        yield json_line({"file": job.places.relative(row["file"]), **said})
+        file = row["file"]
+        yield json_line({"file": job.places.relative(file), **said, **job.places.input_of(file)})

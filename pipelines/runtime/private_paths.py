@@ -17,13 +17,13 @@ class PrivatePaths:
     """A file is named by its path below its input, and any other place by its last name."""
 
     def __init__(self) -> None:
-        self._roots: set[str] = set()
+        self._roots: dict[str, None] = {}
 
     def add_inputs(self, paths: Iterable[str | os.PathLike[str]]) -> None:
         for path in map(absolute, paths):
             fixed = _PATTERN.split(path, maxsplit=1)[0]
             found = Folder(path).find() if fixed == path else None
-            self._roots.add(path if found and found.is_folder else posixpath.dirname(fixed))
+            self._roots[path if found and found.is_folder else posixpath.dirname(fixed)] = None
         self.__dict__.pop("_longest_first", None)
 
     def relative(self, path: str) -> str:
@@ -31,6 +31,15 @@ class PrivatePaths:
             if f"{path}/".startswith(f"{root}/"):
                 return path.removeprefix(root).lstrip("/") or "."
         return posixpath.basename(path)
+
+    def input_of(self, path: str) -> dict[str, int]:
+        """Which of several input folders holds it, counting from 1."""
+        root = next((each for each in self._longest_first if path.startswith(f"{each}/")), None)
+        return (
+            {"input": list(self._roots).index(root) + 1}
+            if root and self._roots.keys() - {root}
+            else {}
+        )
 
     def scrubbed(self, value: Any) -> Any:
         """A report, with no path and no server's address in any of its texts."""

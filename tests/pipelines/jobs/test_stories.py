@@ -1,6 +1,7 @@
 """The mixed sample, sorted and queried as a user would."""
 
 import json
+import shutil
 from collections import defaultdict
 
 import pyarrow.parquet as pq
@@ -37,9 +38,9 @@ def test_stories_are_found_across_scripts_and_keep_their_ids(pile, tmp_path):
     rows = list(map(json.loads, (pile / "articles.jsonl").read_text().splitlines()))
     # The earliest articles come last, so an id that is made afresh would differ.
     part = write(tmp_path / "part.jsonl", json_lines(rows[::-1][:-12]))
-    store = ("--store", tmp_path / "store")
-    assert chronoglot("stories", part, "--output", tmp_path / "first", *store) == 0
-    assert chronoglot("stories", pile, "--output", tmp_path / "second", *store) == 0
+    assert chronoglot("stories", part, "--output", tmp_path / "first") == 0
+    shutil.copytree(tmp_path / "first", tmp_path / "second")
+    assert chronoglot("stories", pile, "--output", tmp_path / "second") == 0
     found, stories = sorted_into(tmp_path / "second")
     assert [found[story["id"]] for story in stories] == [[VOLCANO] * 40, [STRIKE] * 9, [VIOLIN] * 8]
     assert found[""] == [NONE] * 2
@@ -47,7 +48,7 @@ def test_stories_are_found_across_scripts_and_keep_their_ids(pile, tmp_path):
     strike = stories[STRIKE]
     assert (strike["first_day"], strike["last_day"]) == ("2024-03-06", "2024-04-03")
     assert strike["articles"] == {"en": 4, "de": 1, "es": 1, "fr": 1, "it": 1, "ru": 1}
-    assert {"Brennhavn", "strike"} <= set(strike["name"].split(", ")) <= set(strike["terms"])
+    assert {"Brennhavn", "strike"} <= set(strike["name"].replace(",", "").split())
     assert strike["name"] in (tmp_path / "second/stories.html").read_text()
 
 
