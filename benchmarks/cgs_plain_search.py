@@ -6,8 +6,9 @@ The tests hold the batched search to its tokens, and cgs_search.py times the two
 import torch
 
 from chronoglot.model.cgs.batches import collate
+from chronoglot.model.cgs.decoder import Encoded
 from chronoglot.model.cgs.encoder_input import Source
-from chronoglot.model.cgs.network import Network
+from chronoglot.model.cgs.network import Encoding, Network
 from chronoglot.model.cgs.search import PAPER_SEARCH, Search
 from chronoglot.model.cgs.vocabulary import BEGIN, END, PAD, UNKNOWN
 
@@ -21,7 +22,7 @@ def plain_search(network: Network, source: Source, search: Search = PAPER_SEARCH
     finished: list[tuple[float, list[int]]] = []
     for length in range(1, longest + 1):
         prefixes = torch.tensor([[BEGIN, *tokens] for _, tokens in beams], device=network.device)
-        copies = encoding[torch.zeros(len(beams), dtype=torch.long, device=network.device)]
+        copies = copied(encoding, torch.zeros(len(beams), dtype=torch.long, device=network.device))
         hidden, alpha = network.decoder(network.embed(prefixes), network.remember(copies))
         last_alpha = None if alpha is None else alpha[:, -1:]
         logs = network.distribution(hidden[:, -1:], last_alpha, copies.translations)[:, 0].log()
@@ -39,6 +40,14 @@ def plain_search(network: Network, source: Source, search: Search = PAPER_SEARCH
             break
         beams = [option for option in options if option[1][-1] != END][: search.width]
     return [token for token in max(finished, key=lambda option: option[0])[1] if token != END]
+
+
+def copied(encoding: Encoding, rows: torch.Tensor) -> Encoding:
+    graph, tokens = (
+        part and Encoded(part.states[rows], part.present[rows])
+        for part in (encoding.graph, encoding.tokens)
+    )
+    return Encoding(graph, tokens, encoding.translations and encoding.translations[rows])
 
 
 def forbidden(tokens: list[int], search: Search) -> list[int]:

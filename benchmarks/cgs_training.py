@@ -118,16 +118,18 @@ def train(name: str, corpus: Corpus, args: argparse.Namespace) -> None:
         precision=default_precision(torch.device(args.device)),
         embeddings=resolve_model(args.encoder) if pretrained else None,
     )
-    started = time.process_time()
+    started, steps_made = time.process_time(), []
 
     def report(update: Update) -> None:
+        if update.loss is not None:
+            steps_made.append(update.done)
         if update.validation_loss is not None:
             seconds = time.process_time() - started
             print(f"{name} {update.done} {update.validation_loss:.3f} {seconds:.0f} s", flush=True)
 
-    outcome = train_checkpoint(corpus, recipe, str(args.runs / name), args.device, report=report)
-    cost = {"cpu_seconds": time.process_time() - started, "resumed_at": outcome.resumed_at}
-    (args.runs / name / "result.json").write_text(json.dumps(cost | {"losses": outcome.losses}))
+    losses = train_checkpoint(corpus, recipe, str(args.runs / name), args.device, report=report)
+    cost = {"cpu_seconds": time.process_time() - started, "resumed_at": steps - len(steps_made)}
+    (args.runs / name / "result.json").write_text(json.dumps(cost | {"losses": losses}))
 
 
 def main() -> None:

@@ -15,10 +15,10 @@ from pathlib import Path
 
 from fusion_fitting import fit
 from fusion_trials import Trial, load_trials
+from mean_scores import average_scores
 
 from chronoglot.model.events.votes import in_articles
 from chronoglot.model.events.weights import Weights
-from chronoglot.model.metrics.timelines import average_scores
 from chronoglot.pipelines.evaluation.datasets import load_dataset
 from chronoglot.schemas.scores import Scores
 

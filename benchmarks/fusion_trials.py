@@ -11,7 +11,7 @@ from pathlib import Path
 
 from fusion_fitting import Examples
 
-from chronoglot.model.dates.tagging import tag_dates
+from chronoglot.model.dates.tagging import find_mentions, with_mentions
 from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER
 from chronoglot.model.embedding.vectors import Embed, embed_sentences
 from chronoglot.model.entries.reranked import write_reranked
@@ -208,7 +208,8 @@ def _excerpts(task: Task, embed: Embed) -> list[Document]:
     kept = (
         each for same in copies.values() for each in first_copy((Header.of(a), a) for a in same)
     )
-    cut = [excerpts.excerpt(tag_dates(clean_article(a))) for a in kept if isinstance(a, Article)]
+    documents = (clean_article(each) for each in kept if isinstance(each, Article))
+    cut = [excerpts.excerpt(with_mentions(d, find_mentions(d, "builtin"))) for d in documents]
     discounted = excerpts.without_repeats(cut)
     if task.query:
         own = [(each, {each.topic: 0.0}) for each in discounted]

@@ -36,8 +36,8 @@ def save_checkpoint(
     manifest: Manifest,
     weights: Mapping[str, torch.Tensor],
     vocabulary: Vocabulary | None,
-) -> Manifest:
-    """Writes the manifest last, and returns it with its fingerprint."""
+) -> None:
+    """Writes the manifest last, with its fingerprint."""
     serialized = safetensors.torch.save({name: x.cpu() for name, x in weights.items()})
     fingerprint = _fingerprint(manifest, serialized, vocabulary.serialized if vocabulary else b"")
     manifest = dataclasses.replace(manifest, fingerprint=fingerprint)
@@ -45,7 +45,6 @@ def save_checkpoint(
         Folder(folder).write(VOCABULARY, vocabulary.serialized)
     Folder(folder).write(WEIGHTS, serialized)
     Folder(folder).write(MANIFEST, manifest.to_json().encode())
-    return manifest
 
 
 def load_checkpoint(ref: CheckpointRef, device: str = "cpu") -> Checkpoint:

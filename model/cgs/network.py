@@ -36,13 +36,6 @@ class Encoding:
     tokens: Encoded | None
     translations: Translations | None
 
-    def __getitem__(self, articles: Tensor) -> "Encoding":
-        graph, tokens = (
-            part and Encoded(part.states[articles], part.present[articles])
-            for part in (self.graph, self.tokens)
-        )
-        return Encoding(graph, tokens, self.translations and self.translations[articles])
-
 
 class Network(nn.Module):
     """Both languages share one vocabulary, and one matrix embeds and predicts its tokens."""

@@ -4,7 +4,6 @@ import dataclasses
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -28,14 +27,6 @@ RECIPE = "training/recipe.json"
 STATE = "training/state.safetensors"
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    manifest: Manifest
-    losses: dict[int, float]
-    """Validation loss by step."""
-    resumed_at: int
-
-
 def train_checkpoint(
     corpus: Corpus,
     recipe: Recipe,
@@ -43,8 +34,8 @@ def train_checkpoint(
     device: str = "cpu",
     start: CheckpointRef | None = None,
     report: Callable[[Update], None] = lambda update: None,
-) -> Outcome:
-    """Leaves the weights with the lowest validation loss in `output`.
+) -> dict[int, float]:
+    """Leaves the weights with the lowest validation loss in `output`, and gives each step's.
 
     With `start`, that checkpoint's weights, vocabulary and lexicon are fine-tuned.
     """
@@ -84,9 +75,9 @@ def train_checkpoint(
     trainer = Trainer(network.to(device), recipe.schedule, recipe.precision)
     earlier_steps = start.manifest.steps if start else 0
 
-    def publish() -> Manifest:
+    def publish() -> None:
         best = dataclasses.replace(manifest, steps=earlier_steps + trainer.best_step)
-        return save_checkpoint(output, best, trainer.best_weights, vocabulary)
+        save_checkpoint(output, best, trainer.best_weights, vocabulary)
 
     def validate_and_save() -> float:
         loss = trainer.validate(validation)
@@ -101,7 +92,6 @@ def train_checkpoint(
             trainer.restore(read_file(output, STATE))
         else:
             report(Update("Training", 0, steps, validation_loss=validate_and_save()))
-        resumed_at = trainer.step
         for loss in trainer.train(training):
             is_due = trainer.step % recipe.schedule.validate_every == 0 or trainer.step == steps
             validation_loss = validate_and_save() if is_due else None
@@ -111,7 +101,8 @@ def train_checkpoint(
             f"A batch of {recipe.schedule.batch_tokens} tokens does not fit in the GPU's memory. "
             "Train into a new folder with a lower --set batch_tokens=N."
         ) from error
-    return Outcome(publish(), trainer.losses, resumed_at)
+    publish()
+    return trainer.losses
 
 
 def _in_order(pairs: Iterable[Pair]) -> list[Pair]:

@@ -9,10 +9,6 @@ Mentions = list[tuple[Mention, ...]]
 """Those of each sentence."""
 
 
-def tag_dates(document: Document, tagger: str = "builtin") -> Document:
-    return with_mentions(document, find_mentions(document, tagger))
-
-
 def find_mentions(document: Document, tagger: str) -> Mentions:
     texts = [sentence.text for sentence in document.sentences]
     if document.language not in (tagger_languages(tagger) or [document.language]):

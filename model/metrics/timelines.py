@@ -8,7 +8,7 @@ import statistics
 from collections.abc import Iterable, Mapping, Sequence, Set
 
 from chronoglot.model.metrics.alignment import Comparison, surface_tokens
-from chronoglot.model.metrics.rouge import ratios
+from chronoglot.model.metrics.rouge import Ratios, ratios
 from chronoglot.model.metrics.tokenizers import has_split_punctuation, split_punctuation, tokenizer
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.scores import MEASURES, VARIANTS, DatedSummaries, Scores
@@ -63,19 +63,10 @@ def score_timeline(
     }
 
 
-def average_scores(scores: Sequence[Scores]) -> Scores:
-    """Means of precision and of recall, and the F1 of those means. A None is left out."""
-    if "precision" in scores[0]:
-        precision = statistics.fmean(each["precision"] for each in scores)
-        return ratios(precision, statistics.fmean(each["recall"] for each in scores))
-    mean: Scores = {}
-    for key in scores[0]:
-        parts = [each[key] for each in scores if each.get(key) is not None]
-        if key == "signature":
-            mean[key] = f"{merge_signatures(parts)}|timelines:{len(scores)}"
-        else:
-            mean[key] = average_scores(parts) if parts else None
-    return mean
+def average_ratios(scores: Sequence[Ratios]) -> Ratios:
+    """Means of precision and of recall, and the F1 of those means."""
+    precision = statistics.fmean(each["precision"] for each in scores)
+    return ratios(precision, statistics.fmean(each["recall"] for each in scores))
 
 
 def merge_signatures(signatures: Iterable[str]) -> str:

@@ -80,7 +80,7 @@ def run(args: argparse.Namespace) -> None:
         device=args.device,
         precision=args.precision,
     )
-    losses = train(settings, args.output).losses
+    losses = train(settings, args.output)
     best = min(losses, key=losses.__getitem__)
     print(
         f"The checkpoint is in {args.output}. It has the weights of step {best:,}, whose "

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from babel import Locale
 
 from chronoglot.model.metrics.significance import randomization_test
-from chronoglot.model.metrics.timelines import average_scores
+from chronoglot.model.metrics.timelines import average_ratios
 from chronoglot.schemas.scores import Result
 
 Item = TypeVar("Item")
@@ -48,7 +48,7 @@ def mean_f1(results: Sequence[Result], keys: Keys) -> float | None:
     found: list[Any] = [result.scores for result in results]
     for key in keys:
         found = [scores[key] for scores in found if scores.get(key)]
-    return average_scores(found)["f1"] if found else None
+    return average_ratios(found)["f1"] if found else None
 
 
 def shared_settings(results: Sequence[Result]) -> set[Keys]:

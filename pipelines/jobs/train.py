@@ -16,7 +16,7 @@ from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint
 from chronoglot.model.cgs.precision import default_precision
 from chronoglot.model.cgs.preparation import hold_out
 from chronoglot.model.cgs.start import Corpus, Update
-from chronoglot.model.cgs.training import Outcome, train_checkpoint
+from chronoglot.model.cgs.training import train_checkpoint
 from chronoglot.model.clues.extractors import ClueChoice, require_extractor, resolve_extractor
 from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER
 from chronoglot.model.runtime.device import resolve_device
@@ -65,7 +65,8 @@ class TrainSettings:
     precision: Precision | None = None
 
 
-def train(settings: TrainSettings, output: str) -> Outcome:
+def train(settings: TrainSettings, output: str) -> dict[int, float]:
+    """Gives the validation loss by step."""
     device, output = resolve_device(settings.device), absolute(output)
     start = resolve_checkpoint(settings.start) if settings.start else None
     shape, schedule = _shape_and_schedule(settings, start)

@@ -20,9 +20,9 @@ from support.dam_story import (
     sample_articles,
 )
 from support.faults import FUSION, NO_MODELS, TIMELINE
+from support.results import read_results
 
 from chronoglot.pipelines import BuildTimelines, choose_models
-from chronoglot.pipelines.evaluation.results import read_results
 from chronoglot.schemas import ArticleSummary, Document, TimelineRequest, read_timeline
 from chronoglot.transforms import ReadRecords
 

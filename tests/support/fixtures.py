@@ -4,8 +4,8 @@ import datetime as dt
 import functools
 
 import pytest
+from support.tagging import tag_dates
 
-from chronoglot.model.dates.tagging import tag_dates
 from chronoglot.model.text.documents import clean_article
 from chronoglot.pipelines.runtime.models import choose_models
 from chronoglot.schemas.articles import Article

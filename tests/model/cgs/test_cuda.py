@@ -42,7 +42,7 @@ def test_inference_is_in_bf16(checkpoint):
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_every_variant_trains_in_mixed_precision(tmp_path, variant):
     recipe = dataclasses.replace(toy_recipe(variant), precision="bf16")
-    losses = train_checkpoint(toy_corpus(), recipe, str(tmp_path), "cuda").losses
+    losses = train_checkpoint(toy_corpus(), recipe, str(tmp_path), "cuda")
     assert losses[120] < losses[0] / 10
     ref = resolve_checkpoint(tmp_path)
     assert write_days(load_generator(ref, "cuda"), [["Los vecinos pintaron el faro."]])[0]
@@ -53,7 +53,8 @@ def test_every_variant_trains_in_mixed_precision(tmp_path, variant):
 def test_resuming_is_exact(tmp_path):
     def train(name, steps):
         recipe = dataclasses.replace(toy_recipe(steps=steps), precision="bf16")
-        return train_checkpoint(toy_corpus(), recipe, str(tmp_path / name), "cuda")
+        train_checkpoint(toy_corpus(), recipe, str(tmp_path / name), "cuda")
+        return resolve_checkpoint(tmp_path / name)
 
     train("stopped", 40)
     assert train("stopped", 80).manifest.fingerprint == train("whole", 80).manifest.fingerprint

@@ -116,10 +116,15 @@ def test_a_run_stopped_between_any_two_files_resumes_exactly(tmp_path, monkeypat
     monkeypatch.setattr(Folder, "write", failing)
     with pytest.raises(KeyboardInterrupt):
         train_checkpoint(toy_corpus(), recipe, str(tmp_path / "stopped"))
-    resumed = train_checkpoint(toy_corpus(), recipe, str(tmp_path / "stopped"))
-    assert (resumed.manifest, resumed.losses) == (whole.manifest, whole.losses)
-    assert resumed.resumed_at == (3 if last_write >= 10 else 0)
-    assert load_checkpoint(resolve_checkpoint(tmp_path / "stopped")).manifest == whole.manifest
+    updates = []
+    resumed = train_checkpoint(
+        toy_corpus(), recipe, str(tmp_path / "stopped"), report=updates.append
+    )
+    assert resumed == whole
+    first_step = next(each.done for each in updates if each.loss is not None)
+    assert first_step - 1 == (3 if last_write >= 10 else 0)
+    saved = load_checkpoint(resolve_checkpoint(tmp_path / "stopped")).manifest
+    assert saved == resolve_checkpoint(tmp_path / "whole").manifest
 
 
 def test_another_run_is_not_mistaken_for_this_one(checkpoint, tmp_path):
@@ -137,8 +142,8 @@ def test_another_run_is_not_mistaken_for_this_one(checkpoint, tmp_path):
 
 def test_mixed_precision_learns_and_keeps_fp32_weights(tmp_path):
     recipe = dataclasses.replace(toy_recipe(steps=20), precision="bf16")
-    mixed = train_checkpoint(toy_corpus(), recipe, str(tmp_path / "mixed")).losses
-    full = train_checkpoint(toy_corpus(), toy_recipe(steps=0), str(tmp_path / "full")).losses
+    mixed = train_checkpoint(toy_corpus(), recipe, str(tmp_path / "mixed"))
+    full = train_checkpoint(toy_corpus(), toy_recipe(steps=0), str(tmp_path / "full"))
     assert mixed[0] != full[0]
     assert mixed[0] == pytest.approx(full[0], rel=0.02)
     assert mixed[20] < mixed[0] / 2

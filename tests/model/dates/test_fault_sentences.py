@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 
 import pytest
+from support.tagging import tag_dates
 
-from chronoglot.model.dates.tagging import tag_dates
 from chronoglot.model.text.documents import clean_article
 from chronoglot.schemas.articles import Article
 

@@ -1,12 +1,14 @@
 import datetime as dt
 import itertools
+import runpy
+from pathlib import Path
 
 import pytest
 from hypothesis import given, strategies as st
 
 from chronoglot.model.metrics import porter
 from chronoglot.model.metrics.rouge import Passage, rouge
-from chronoglot.model.metrics.timelines import average_scores, score_timeline
+from chronoglot.model.metrics.timelines import score_timeline
 from chronoglot.model.metrics.tokenizers import classic_tokens, split_punctuation, unicode_tokens
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.scores import MEASURES, VARIANTS
@@ -84,6 +86,9 @@ def test_averages_precision_and_recall_before_f1():
         only = {"variants": ["align+m:1"], "measures": ["rouge2"]}
         return score_timeline(predicted, [reference], "en", "unicode", published, **only)
 
+    average_scores = runpy.run_path(Path(__file__).parents[3] / "benchmarks/mean_scores.py")[
+        "average_scores"
+    ]
     one, three = {may(1): []}, {may(1): [], may(2): [], may(3): []}
     mean = average_scores([scored(one, three, None), scored(three, one, {"en": {may(1)}})])
     assert list(mean) == ["date", "align+m:1", "ecl", "fcl", "signature"]

@@ -14,8 +14,7 @@ from support.dam_story import (
     needs_apertium,
     run_report,
 )
-
-from chronoglot.pipelines.evaluation.results import read_results
+from support.results import read_results
 
 METHODS = ("single", "early", "mid", "late-translate", "late-skip")
 REFERENCE = f"2031-05-05\n{DAM_BROKE}\n-----\n2031-05-08\nThe army brings water.\n-----\n"

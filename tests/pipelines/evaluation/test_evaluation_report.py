@@ -4,13 +4,14 @@ import re
 
 import pyarrow.parquet as pq
 import pytest
+from support.results import read_results
 
 from chronoglot.model.metrics.enrichment import date_enrichment
 from chronoglot.model.metrics.significance import randomization_test
 from chronoglot.model.metrics.timelines import score_timeline
 from chronoglot.pipelines.evaluation.datasets import Task
 from chronoglot.pipelines.evaluation.report import write_report
-from chronoglot.pipelines.evaluation.results import read_results, results_parquet
+from chronoglot.pipelines.evaluation.results import results_parquet
 from chronoglot.pipelines.evaluation.survey import PublicationDay
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.files import Folder

@@ -5,10 +5,10 @@ import json
 import pytest
 from support.article_files import json_lines, write
 from support.dam_story import ARTICLES, DAM_BROKE, chronoglot, run_report
+from support.results import read_results
 
 from chronoglot.pipelines.evaluation.datasets import load_dataset
 from chronoglot.pipelines.evaluation.outside_systems import load_systems
-from chronoglot.pipelines.evaluation.results import read_results
 from chronoglot.pipelines.jobs.model_choice import ModelChoice
 
 FIFTH = f"2031-05-05\n{DAM_BROKE}\n-----\n"

@@ -12,8 +12,8 @@ import pytest
 from apache_beam.testing.util import assert_that, equal_to
 from apache_beam.transforms import combiners
 from support.faults import SAMPLE, sample_articles, write_articles
+from support.tagging import tag_dates
 
-from chronoglot.model.dates.tagging import tag_dates
 from chronoglot.model.events.excerpts import excerpt
 from chronoglot.model.text.documents import clean_article
 from chronoglot.pipelines.jobs import intake

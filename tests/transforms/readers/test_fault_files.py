@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 from support.article_files import read
+from support.tagging import tag_dates
 
-from chronoglot.model.dates.tagging import tag_dates
 from chronoglot.model.text.documents import clean_article
 
 FILES = Path(__file__).parents[2] / "faults/files"

@@ -7,8 +7,8 @@ import apache_beam as beam
 import pytest
 from apache_beam.testing.util import assert_that, equal_to
 from support.faults import SAMPLE
+from support.tagging import tag_dates
 
-from chronoglot.model.dates.tagging import tag_dates
 from chronoglot.model.events.weights import shipped_weights
 from chronoglot.model.text.documents import clean_article
 from chronoglot.pipelines.runtime.runners import Runner
