@@ -115,8 +115,8 @@ def main() -> None:
     network = load_joined(CheckpointRef("", manifest), manifest.backbone, args.device)
     with tempfile.TemporaryDirectory() as folder:
         graphs = list(pair_graphs([*train, *test], manifest, folder, bool))
-    written = Generator(network, manifest).summarize(graphs[len(train) :])
-    report("backbone", [each.summary for each in written], "backbone")
+    written = Generator(network, manifest).write_from(graphs[len(train) :])
+    report("backbone", written, "backbone")
     studied = study_pairs(train, graphs[: len(train)], network, bool)
     schedule = replace(AROUND_A_BACKBONE[1], steps=args.steps, warmup=args.steps // 6)
     for variant in ("cgs", "cgs-c", "cgs-g"):
@@ -125,8 +125,8 @@ def main() -> None:
         network = JoinedNetwork(own, network.backbone)
         losses = list(Trainer(network, schedule).train(studied))
         print(f"{variant}: training loss {np.mean(losses[:10]):.2f} to {np.mean(losses[-10:]):.2f}")
-        written = Generator(network.eval(), own).summarize(graphs[len(train) :])
-        report(variant, [each.summary for each in written], "backbone")
+        written = Generator(network.eval(), own).write_from(graphs[len(train) :])
+        report(variant, written, "backbone")
     untrained = JoinedNetwork(manifest, network.backbone).eval()
     compare_speed(untrained, manifest, list(map(untrained.read, graphs[-32:])))
 

@@ -34,7 +34,7 @@ System = Callable[[list[Pair]], list[str]]
 def generate(folder: Path, device: str, pairs: list[Pair]) -> list[str]:
     generator = load_generator(resolve_checkpoint(folder), device)
     graphs = graphs_of(pairs, generator.manifest)
-    return [each.summary for each in generator.summarize(graphs)]
+    return generator.write_from(graphs)
 
 
 def pipe_st(summarizer: str, pairs: list[Pair]) -> list[str]:

@@ -13,10 +13,9 @@ from chronoglot.model.cgs.precision import default_precision
 from chronoglot.model.cgs.preparation import clues_for_model
 from chronoglot.model.cgs.search import beam_search
 from chronoglot.model.clues.graph import build_article_graph
-from chronoglot.model.summarizers.articles import as_written
 from chronoglot.schemas.checkpoints import CheckpointRef, Manifest
 from chronoglot.schemas.errors import ChronoglotError
-from chronoglot.schemas.summaries import ArticleGraph, ArticleSummary, ArticleText, Brief
+from chronoglot.schemas.summaries import ArticleGraph, ArticleText, Brief
 
 BATCH_SIZES = {"cpu": 96, "cuda": 512}
 _WITH_A_BACKBONE = {"cpu": 32, "cuda": 256}
@@ -36,26 +35,15 @@ class Generator:
             for parameter in model.network.parameters():
                 parameter.data = parameter.data.bfloat16()
 
-    def summarize(self, graphs: Sequence[ArticleGraph]) -> list[ArticleSummary]:
-        """The graphs must be in the checkpoint's source language."""
-        for graph in graphs:
-            if graph.language != self.manifest.source_language:
-                raise ChronoglotError(
-                    f"Article {graph.article_id} is in {graph.language!r}, but the checkpoint "
-                    f"reads {self.manifest.source_language!r}."
-                )
-        pairs = zip(graphs, self._texts(graphs), strict=True)
-        return [as_written(graph, text, self.manifest.target_language, 1) for graph, text in pairs]
-
     def write(self, briefs: Sequence[Brief]) -> list[str]:
         language = self.manifest.source_language
         texts = (tuple(dict.fromkeys(each.text for each in brief.sources)) for brief in briefs)
         articles = (ArticleText(article_id="", language=language, sentences=each) for each in texts)
-        return self._texts(
+        return self.write_from(
             [build_article_graph(clues_for_model(a, self.manifest)) for a in articles]
         )
 
-    def _texts(self, graphs: Sequence[ArticleGraph]) -> list[str]:
+    def write_from(self, graphs: Sequence[ArticleGraph]) -> list[str]:
         if isinstance(model := self.model, JoinedNetwork):
             return list(map(model.backbone.text, self.search(list(map(model.read, graphs)))))
         sources = [encode_source(each, model.vocabulary, model.network.shape) for each in graphs]

@@ -9,6 +9,7 @@ from typing import Literal
 
 import apache_beam as beam
 
+from chronoglot.model.clues.articles import article_text
 from chronoglot.model.clues.extractors import (
     SPACY_PIPELINES,
     ClueChoice,
@@ -17,7 +18,7 @@ from chronoglot.model.clues.extractors import (
     resolve_extractor,
 )
 from chronoglot.model.runtime.device import workers_device
-from chronoglot.model.summarizers.articles import check_summarizer
+from chronoglot.model.summarizers.articles import best_part, check_summarizer
 from chronoglot.model.translation.planning import plan_translation
 from chronoglot.pipelines.jobs.intake import Intake, take_in
 from chronoglot.pipelines.jobs.model_choice import ModelChoice
@@ -28,10 +29,10 @@ from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.models import ModelRef
 from chronoglot.schemas.parquet import parquet_files, records_in
 from chronoglot.schemas.summaries import DEFAULT_SUMMARIZER, ArticleGraph, ArticleSummary
+from chronoglot.transforms.counters import map_each
 from chronoglot.transforms.exports.digest import render_digest
 from chronoglot.transforms.records import WriteRecords
 from chronoglot.transforms.summaries.articles import (
-    KeepBestPart,
     SummarizeArticles,
     TranslateArticles,
     TranslateSummaries,
@@ -105,7 +106,7 @@ def summarize(
                     if checkpoint
                     else _FOR_AN_LLM
                 )
-                articles |= KeepBestPart(most)
+                articles = articles | beam.Map(article_text) | map_each("clues", best_part, most)
             if read:
                 articles |= TranslateArticles(models, read)
             graphs = (

@@ -1,23 +1,24 @@
 """Summaries of single articles, and translation before or after them."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import apache_beam as beam
 
 from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint, starting_point
 from chronoglot.model.clues.articles import article_text
 from chronoglot.model.runtime.device import workers_device
-from chronoglot.model.summarizers.articles import best_part, check_summarizer, summarize_article
+from chronoglot.model.summarizers.articles import check_summarizer, summarize_article
 from chronoglot.model.summarizers.cross_lingual import (
     translate_articles,
     translate_summaries,
     write_summaries,
 )
 from chronoglot.schemas.checkpoints import CheckpointRef
-from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.errors import ChronoglotError, InputError
+from chronoglot.schemas.models import ModelRef
 from chronoglot.schemas.settings import GENERATIVE, Models
 from chronoglot.schemas.summaries import (
     DEFAULT_SUMMARIZER,
@@ -60,33 +61,25 @@ class SummarizeArticles(Stage):
             return graphs | map_each(
                 "summarize", summarize_article, self.summarizer, self.sentences
             )
-        device = workers_device(self.device, self.accelerator)
         checkpoint = resolve_checkpoint(self.checkpoint) if self.checkpoint else starting_point()
-        load = functools.partial(_load_generator, checkpoint, device)
-        return graphs | RunModel(
-            "generate", load, _generate, lambda _: 1, _ARTICLES_AT_ONCE, self.accelerator
+        manifest = checkpoint.manifest
+        models = Models(
+            author=ModelRef(checkpoint.location, manifest.fingerprint),
+            checkpoint=checkpoint,
+            device=workers_device(self.device, self.accelerator),
+            accelerator=self.accelerator,
         )
+        readable = graphs | beam.Map(_require_language, manifest.source_language)
+        return readable | WriteSummaries(models, manifest.target_language, self.sentences)
 
 
-def _load_generator(ref: CheckpointRef, device: str) -> Any:
-    from chronoglot.model.cgs.generation import load_generator
-
-    return load_generator(ref, device)
-
-
-def _generate(graphs: Sequence[ArticleGraph], generator: Any) -> list[ArticleSummary]:
-    summaries: list[ArticleSummary] = generator.summarize(graphs)
-    return summaries
-
-
-@dataclass(eq=False)
-class KeepBestPart(Stage):
-    """`Document`s in, `ArticleText`s of at most `sentences` sentences out."""
-
-    sentences: int
-
-    def expand(self, documents: PCollection) -> PCollection:
-        return documents | beam.Map(article_text) | map_each("clues", best_part, self.sentences)
+def _require_language(graph: ArticleGraph, language: str) -> ArticleGraph:
+    if graph.language != language:
+        raise ChronoglotError(
+            f"Article {graph.article_id} is in {graph.language!r}, but the checkpoint "
+            f"reads {language!r}."
+        )
+    return graph
 
 
 @dataclass(eq=False)
@@ -110,35 +103,26 @@ class _Translate(Stage):
     models: Models
     target: str
 
-    stage: ClassVar[str]
-
-    def run(
-        self, items: PCollection, translate: Callable[..., Any], weight: Callable[[Any], int]
-    ) -> PCollection:
+    def run(self, translate: Callable[..., Any], weight: Callable[[Any], int]) -> RunModel:
         models, apply = self.models, functools.partial(translate, target=self.target)
         load = functools.partial(cached_translator, models.translation, models.device, models.store)
-        return items | RunModel(
-            self.stage, load, apply, weight, SENTENCES_AT_ONCE, models.accelerator
-        )
+        stage = translate.__name__
+        return RunModel(stage, load, apply, weight, SENTENCES_AT_ONCE, models.accelerator)
 
 
 class TranslateArticles(_Translate):
     """`Document`s in, `ArticleText`s out: in `target`, but for those with no translation."""
 
-    stage = "translate_articles"
-
     def expand(self, documents: PCollection) -> PCollection:
         articles = documents | beam.Map(article_text)
-        return self.run(articles, translate_articles, lambda article: len(article.sentences))
+        return articles | self.run(translate_articles, lambda article: len(article.sentences))
 
 
 class TranslateSummaries(_Translate):
     """`ArticleSummary`s in, and out in `target` or with a warning."""
 
-    stage = "translate_summaries"
-
     def expand(self, summaries: PCollection) -> PCollection:
-        done = self.run(summaries, translate_summaries, lambda summary: len(summary.original))
+        done = summaries | self.run(translate_summaries, lambda summary: len(summary.original))
         return done | beam.Map(_count_warned)
 
 

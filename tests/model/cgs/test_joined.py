@@ -65,8 +65,8 @@ def test_untrained_it_gives_exactly_the_backbones_probabilities(tiny, family):
 @pytest.mark.parametrize("family", [each for each in FAMILIES if each != "t5"])
 def test_untrained_it_writes_what_a_translator_does(tiny, family, device):
     texts = [each["es"] for each in PHRASES]
-    found = untrained(tiny(family), device).summarize(list(map(graph, texts)))
-    assert [each.summary for each in found] == generate(family, tiny(family), texts, "es", "en")
+    found = untrained(tiny(family), device).write_from(list(map(graph, texts)))
+    assert found == generate(family, tiny(family), texts, "es", "en")
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -89,4 +89,4 @@ def test_training_moves_only_the_new_layers_and_saves_only_them(tiny, tmp_path, 
     assert json.loads((tmp_path / "model/checkpoint.json").read_text())["format"] == 2
     generator = load_generator(resolve_checkpoint(tmp_path / "model"), device)
     assert all(name.startswith("layers.") for name in generator.model.state_dict())
-    assert [each.summary for each in generator.summarize([graph(PHRASES[1]["es"])])] == [wanted]
+    assert generator.write_from([graph(PHRASES[1]["es"])]) == [wanted]

@@ -170,9 +170,22 @@ def test_the_transforms_compose_in_a_users_pipeline(checkpoint):
             | ExtractClues(checkpoint=checkpoint)
             | BuildArticleGraphs()
             | SummarizeArticles("cgs", checkpoint=checkpoint)
-            | beam.Map(lambda each: each.summary)
+            | beam.Map(
+                lambda each: (each.summary, each.generated, each.language, each.source_language)
+            )
         )
-        assert_that(written, equal_to(["The neighbours painted the lighthouse."]))
+        assert_that(
+            written, equal_to([("The neighbours painted the lighthouse.", True, "en", "es")])
+        )
+
+
+def test_the_checkpoints_transform_refuses_another_language(checkpoint):
+    text = ArticleText(article_id="a", language="fr", sentences=("Le phare est repeint.",))
+    pipeline = beam.Pipeline("FnApiRunner")
+    graphs = pipeline | beam.Create([text]) | ExtractClues({}) | BuildArticleGraphs()
+    _ = graphs | SummarizeArticles("cgs", checkpoint=checkpoint)
+    with pytest.raises(Exception, match="a is in 'fr', but the checkpoint reads 'es'"):
+        pipeline.run().wait_until_finish()
 
 
 @needs_apertium
