@@ -2,6 +2,8 @@
 
 import argparse
 
+import msgspec
+
 from chronoglot.pipelines.cli.input_flags import add_input_flags
 from chronoglot.pipelines.cli.job_flags import add_job_flags, intake_from, positive
 from chronoglot.pipelines.cli.summary_flags import add_translation_flags
@@ -22,15 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from chronoglot.pipelines.jobs.silver_pairs import PairSettings, build_pairs
 
-    settings = PairSettings(
-        target=args.target,
-        passage=args.passage,
-        sentences=args.sentences,
-        translator=args.translator,
-        device=args.device,
-        accelerator=args.accelerator,
-        llm_url=args.llm_url,
-    )
+    settings = msgspec.convert(args, PairSettings, from_attributes=True)
     job = build_pairs(intake_from(args), settings, args.output, args.beam_flags)
     if not job.runner.is_dry_run:
         made, passages = job.counters["pairs.out"], job.counters["pairs.in"]

@@ -3,6 +3,8 @@
 import argparse
 import textwrap
 
+import msgspec
+
 from chronoglot.pipelines.cli.console import printable
 from chronoglot.pipelines.cli.input_flags import add_input_flags, add_keep_columns_flag
 from chronoglot.pipelines.cli.job_flags import add_job_flags, intake_from, positive
@@ -49,19 +51,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from chronoglot.pipelines.jobs.summarize import SummarySettings, summarize
 
-    settings = SummarySettings(
-        target=args.target,
-        summarizer=args.summarizer or ("cgs" if args.checkpoint else DEFAULT_SUMMARIZER),
-        sentences=args.sentences,
-        translate=args.translate,
-        clues=args.clues,
-        checkpoint=args.checkpoint,
-        translator=args.translator,
-        device=args.device,
-        accelerator=args.accelerator,
-        llm_url=args.llm_url,
-        graphs=args.graphs,
-    )
+    args.summarizer = args.summarizer or ("cgs" if args.checkpoint else DEFAULT_SUMMARIZER)
+    settings = msgspec.convert(args, SummarySettings, from_attributes=True)
     job = summarize(intake_from(args), settings, args.output, args.beam_flags)
     if not job.runner.is_dry_run:
         folder = job.output.path("summaries")

@@ -2,6 +2,8 @@
 
 import argparse
 
+import msgspec
+
 from chronoglot.model.cgs.checkpoint_files import DEFAULT_BACKBONE
 from chronoglot.pipelines.cli.job_flags import whole
 from chronoglot.pipelines.cli.summary_flags import add_device_flag, language
@@ -62,24 +64,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from chronoglot.pipelines.jobs.train import TrainSettings, train
 
-    overrides = {name: value for name, _, value in (each.partition("=") for each in args.set)}
+    args.overrides = {name: value for name, _, value in (each.partition("=") for each in args.set)}
     named = {"variant": args.variant, "steps": args.steps}
-    overrides |= {name: str(value) for name, value in named.items() if value is not None}
-    settings = TrainSettings(
-        pairs=args.pairs,
-        validation=args.validation,
-        parallel=args.parallel,
-        language=args.language or "",
-        target=args.target or "",
-        size=args.size,
-        overrides=overrides,
-        start=args.start,
-        clues=args.clues,
-        embeddings=args.embeddings,
-        backbone=args.backbone,
-        device=args.device,
-        precision=args.precision,
-    )
+    args.overrides |= {name: str(value) for name, value in named.items() if value is not None}
+    settings = msgspec.convert(args, TrainSettings, from_attributes=True)
     losses = train(settings, args.output)
     best = min(losses, key=losses.__getitem__)
     print(

@@ -48,19 +48,14 @@ _FOR_AN_LLM, _SPARE = 30, 1
 
 
 @dataclass(frozen=True, kw_only=True)
-class SummarySettings:
+class SummarySettings(ModelChoice):
     target: str
     summarizer: str = DEFAULT_SUMMARIZER
     sentences: int = 3
     translate: Literal["after", "before"] = "after"
     """Pipe-ST or Pipe-TS. A checkpoint's own languages decide this for it."""
     clues: ClueChoice = "auto"
-    checkpoint: str | None = None
-    translator: str = "auto"
-    device: str = "auto"
-    accelerator: str = ""
     graphs: bool = False
-    llm_url: str | None = None
 
 
 def summarize(
@@ -85,14 +80,7 @@ def summarize(
             if checkpoint
             else target * (settings.translate == "before")
         )
-        choice = ModelChoice(
-            translator=settings.translator,
-            device=settings.device,
-            checkpoint=settings.checkpoint,
-            accelerator=settings.accelerator,
-            llm_url=settings.llm_url,
-        )
-        models = choice.settle(job, intake, languages, [target], settings.summarizer)
+        models = settings.settle(job, intake, languages, [target], settings.summarizer)
         extractors = _settle_clues(job, settings, checkpoint, [read] if read else list(languages))
         uses_spacy = set(extractors.values()) != {PLAIN_CLUES}
 

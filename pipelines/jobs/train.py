@@ -52,8 +52,8 @@ class TrainSettings:
     pairs: Sequence[str]
     validation: Sequence[str] = ()
     parallel: tuple[str, str] | None = None
-    language: str = ""
-    target: str = ""
+    language: str | None = None
+    target: str | None = None
     size: str = "small"
     overrides: Mapping[str, str] = field(default_factory=dict)
     """Fields of `Architecture` and `Schedule`, as text."""
@@ -89,13 +89,9 @@ def train(settings: TrainSettings, output: str) -> dict[int, float]:
         pairs, validation = hold_out(pairs)
     parallel = read_aligned(*settings.parallel) if settings.parallel else []
     has_parallel = parallel or any(pair.extract for pair in pairs)
-    backbone = (
-        start.manifest.backbone
-        if start
-        else resolve_model(settings.backbone)
-        if settings.backbone
-        else None
-    )
+    backbone = start.manifest.backbone if start else None
+    if settings.backbone and not start:
+        backbone = resolve_model(settings.backbone)
     if shape.parts.lexicon and source != target and not (has_parallel or start or backbone):
         _log.warning(
             "There is no parallel text, so the lexicon is learned from the texts' openings and "
