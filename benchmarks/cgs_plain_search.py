@@ -23,7 +23,8 @@ def plain_search(network: Network, source: Source, search: Search = PAPER_SEARCH
     for length in range(1, longest + 1):
         prefixes = torch.tensor([[BEGIN, *tokens] for _, tokens in beams], device=network.device)
         copies = copied(encoding, torch.zeros(len(beams), dtype=torch.long, device=network.device))
-        hidden, alpha = network.decoder(network.embed(prefixes), network.remember(copies))
+        memories = network.decoder.remember(copies.graph, copies.tokens)
+        hidden, alpha = network.decoder(network.embed(prefixes), memories)
         last_alpha = None if alpha is None else alpha[:, -1:]
         logs = network.distribution(hidden[:, -1:], last_alpha, copies.translations)[:, 0].log()
         options = []

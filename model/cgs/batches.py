@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from chronoglot.model.cgs.encoder_input import Example, Source, Tokens
@@ -31,16 +32,21 @@ def pad(rows: Sequence[Tokens], device: torch.device) -> Tensor:
     return torch.from_numpy(padded).to(device)
 
 
+def pad_graphs(graphs: Sequence[NDArray[np.bool_]], device: torch.device) -> tuple[Tensor, Tensor]:
+    """`is_vertex` and `adjacent`, from each article's adjacency matrix."""
+    sizes = np.array(list(map(len, graphs)))
+    adjacent = np.tile(np.eye(sizes.max(), dtype=np.bool_), (len(graphs), 1, 1))
+    for index, (graph, size) in enumerate(zip(graphs, sizes, strict=True)):
+        adjacent[index, :size, :size] = graph
+    is_vertex = np.arange(sizes.max()) < sizes[:, None]
+    return torch.from_numpy(is_vertex).to(device), torch.from_numpy(adjacent).to(device)
+
+
 def collate(sources: Sequence[Source], device: torch.device) -> SourceBatch:
-    sizes = np.array([len(source.sentences) for source in sources])
-    adjacent = np.tile(np.eye(sizes.max(), dtype=np.bool_), (len(sources), 1, 1))
-    for index, (source, size) in enumerate(zip(sources, sizes, strict=True)):
-        adjacent[index, :size, :size] = source.adjacent
     return SourceBatch(
         pad([source.tokens for source in sources], device),
         pad([words for source in sources for words in source.sentences], device),
-        torch.from_numpy(np.arange(sizes.max()) < sizes[:, None]).to(device),
-        torch.from_numpy(adjacent).to(device),
+        *pad_graphs([source.adjacent for source in sources], device),
     )
 
 

@@ -33,10 +33,7 @@ class Memory(NamedTuple):
     clue_tokens: Tensor
 
     def keep(self, rows: Tensor) -> "Memory":
-        graph, clues = (
-            over and Attended._make(None if x is None else x[rows] for x in over)
-            for over in (self.graph, self.clues)
-        )
+        graph, clues = (over and over.keep(rows) for over in (self.graph, self.clues))
         return Memory(graph, clues, self.clue_tokens[rows])
 
 

@@ -30,10 +30,8 @@ class LayerMemory:
     """The row of `past` that each live beam continues."""
 
     def keep(self, articles: Tensor) -> None:
-        def rows(over: Attended | None) -> Attended | None:
-            return over and Attended._make(None if x is None else x[articles] for x in over)
-
-        self.graph, self.tokens = rows(self.graph), rows(self.tokens)
+        self.graph = self.graph and self.graph.keep(articles)
+        self.tokens = self.tokens and self.tokens.keep(articles)
 
     def extend(self, step: Attended) -> Attended:
         """Follows the beams and appends their new step, in one copy."""

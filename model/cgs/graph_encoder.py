@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from chronoglot.model.cgs.layers import Attention, drop, feed_forward
+from chronoglot.model.cgs.layers import Attention, feed_forward
 from chronoglot.schemas.checkpoints import Architecture
 
 _LEAKY_SLOPE = 0.2
@@ -59,9 +59,9 @@ class GraphEncoder(nn.Module):
     def forward(self, sentences: Tensor, is_vertex: Tensor, adjacent: Tensor) -> Tensor:
         """`sentences` has one row for each true cell of `is_vertex`, [batch, vertex]."""
         states = sentences.new_zeros(*is_vertex.shape, sentences.shape[-1])
-        states[is_vertex] = drop(sentences, self.dropout, self.training)
+        states[is_vertex] = functional.dropout(sentences, self.dropout, self.training)
         for layer in self.layers:
             states = layer(states, adjacent)
-        change = drop(self.feed_forward(states), self.dropout, self.training)
+        change = functional.dropout(self.feed_forward(states), self.dropout, self.training)
         encoded: Tensor = self.norm(states + change)
         return encoded

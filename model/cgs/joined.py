@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from chronoglot.model.cgs.backbone import Backbone
+from chronoglot.model.cgs.batches import pad_graphs
 from chronoglot.model.cgs.clue_layers import ClueLayers, Cues, Memory
 from chronoglot.schemas.checkpoints import Manifest
 from chronoglot.schemas.summaries import ArticleGraph
@@ -133,14 +134,9 @@ class JoinedNetwork(nn.Module):
         return encoded, present, vertices
 
     def _remember(self, sources: Sequence[Reading], vertices: list[Tensor]) -> Memory:
-        _, is_vertex = self.backbone.padded([[0] * len(each.spans) for each in sources])
-        adjacent = torch.eye(is_vertex.shape[1], dtype=torch.bool).repeat(len(sources), 1, 1)
-        for row, source in enumerate(sources):
-            adjacent[row, : len(source.spans), : len(source.spans)] = torch.from_numpy(
-                source.adjacent
-            )
+        is_vertex, adjacent = pad_graphs([each.adjacent for each in sources], self.device)
         clues, is_clue = self.backbone.padded([each.clues for each in sources])
-        states, adjacent = pad_sequence(vertices, True).to(self.device), adjacent.to(self.device)
+        states = pad_sequence(vertices, True).to(self.device)
         return self.layers.remember(
             Cues(states, is_vertex, adjacent, clues, self.backbone.embed(clues), is_clue)
         )

@@ -18,6 +18,9 @@ class Attended(NamedTuple):
     values: Tensor
     visible: Tensor | None
 
+    def keep(self, rows: Tensor) -> "Attended":
+        return Attended._make(None if x is None else x[rows] for x in self)
+
 
 def positional_encoding(length: int, width: int) -> Tensor:
     angles = torch.arange(length)[:, None] * 10_000 ** (-torch.arange(0, width, 2) / width)
@@ -85,15 +88,11 @@ class Residual(nn.Module):
         return self.norm(states) if self.norm_first else states
 
     def leave(self, states: Tensor, change: Tensor) -> Tensor:
-        states = states + drop(change, self.dropout, self.training)
+        states = states + functional.dropout(change, self.dropout, self.training)
         return states if self.norm_first else self.norm(states)
 
     def forward(self, states: Tensor, sublayer: Callable[[Tensor], Tensor]) -> Tensor:
         return self.leave(states, sublayer(self.enter(states)))
-
-
-def drop(states: Tensor, rate: float, training: bool) -> Tensor:
-    return functional.dropout(states, rate) if training else states
 
 
 class EncoderLayer(nn.Module):

@@ -9,10 +9,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from chronoglot.model.cgs.batches import SourceBatch, collate, pad
-from chronoglot.model.cgs.decoder import Decoder, Encoded, LayerMemory
+from chronoglot.model.cgs.decoder import Decoder, Encoded
 from chronoglot.model.cgs.encoder_input import Example
 from chronoglot.model.cgs.graph_encoder import GraphEncoder
-from chronoglot.model.cgs.layers import TokenEncoder, drop, positional_encoding
+from chronoglot.model.cgs.layers import TokenEncoder, positional_encoding
 from chronoglot.model.cgs.vocabulary import BEGIN, PAD
 from chronoglot.schemas.checkpoints import Architecture
 
@@ -96,14 +96,11 @@ class Network(nn.Module):
             graph = Encoded(states, batch.is_vertex)
         if self.token_encoder:
             present = batch.tokens != PAD
-            states = drop(self.embed(batch.tokens), self.shape.dropout, self.training)
+            states = functional.dropout(self.embed(batch.tokens), self.shape.dropout, self.training)
             tokens = Encoded(self.token_encoder(states, present), present)
             if self.shape.parts.lexicon:
                 translations = self._translations(batch.tokens, tokens.states)
         return Encoding(graph, tokens, translations)
-
-    def remember(self, encoding: Encoding) -> list[LayerMemory]:
-        return self.decoder.remember(encoding.graph, encoding.tokens)
 
     def distribution(
         self, hidden: Tensor, alpha: Tensor | None, translations: Translations | None
@@ -128,8 +125,8 @@ class Network(nn.Module):
         """
         encoding = self.encode(batch)
         prefixes = functional.pad(summaries[:, :-1], (1, 0), value=BEGIN)
-        states = drop(self.embed(prefixes), self.shape.dropout, self.training)
-        hidden, alpha = self.decoder(states, self.remember(encoding))
+        states = functional.dropout(self.embed(prefixes), self.shape.dropout, self.training)
+        hidden, alpha = self.decoder(states, self.decoder.remember(encoding.graph, encoding.tokens))
         present = summaries != PAD
         hidden = hidden[present]
         neural = -functional.cross_entropy(

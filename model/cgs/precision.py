@@ -9,7 +9,3 @@ def default_precision(device: torch.device) -> Precision:
     """bf16 where the GPU has it in hardware. On most CPUs it is slower than fp32."""
     has_bf16 = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     return "bf16" if has_bf16 else "fp32"
-
-
-def computing_in(precision: Precision, device: torch.device) -> torch.autocast:
-    return torch.autocast(device.type, torch.bfloat16, enabled=precision == "bf16")

@@ -45,7 +45,8 @@ def beam_search(
     """Each source's summary, as tokens without END."""
     device, longest = network.device, network.shape.max_summary_tokens
     encoding = network.encode(collate(sources, device))
-    memories, translations = network.remember(encoding), encoding.translations
+    memories = network.decoder.remember(encoding.graph, encoding.tokens)
+    translations = encoding.translations
     best: list[tuple[float, list[int]]] = [(-math.inf, [])] * len(sources)
     live = list(range(len(sources)))
     written = torch.full((len(sources), 1, 1), BEGIN, device=device)

@@ -15,7 +15,6 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from chronoglot.model.cgs.batches import batch_by_tokens
 from chronoglot.model.cgs.joined import JoinedNetwork
 from chronoglot.model.cgs.network import Network
-from chronoglot.model.cgs.precision import computing_in
 from chronoglot.schemas.checkpoints import Precision, Schedule
 from chronoglot.schemas.errors import ChronoglotError
 
@@ -130,5 +129,5 @@ class Trainer:
             epoch += 1
 
     def _log_likelihood(self, batch: Sequence[Any]) -> Tensor:
-        with computing_in(self.precision, self.network.device):
+        with torch.autocast(self.network.device.type, torch.bfloat16, self.precision == "bf16"):
             return self.network.likelihoods(batch)

@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+import msgspec
 import torch
 
 from chronoglot.model.cgs.checkpoint import load_joined, save_checkpoint
@@ -43,13 +44,7 @@ def train_checkpoint(
     _claim(output, _identity(corpus, recipe, start))
     resuming = Folder(output).exists(STATE)
     torch.manual_seed(recipe.schedule.seed)
-    manifest = Manifest(
-        source_language=recipe.source_language,
-        target_language=recipe.target_language,
-        architecture=recipe.architecture,
-        clue_extractor=recipe.clue_extractor,
-        backbone=recipe.backbone,
-    )
+    manifest = msgspec.convert(recipe, Manifest, from_attributes=True)
     pairs, vocabulary = [*corpus.training, *corpus.validation], None
     network: Network | JoinedNetwork
     if recipe.backbone:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import fields
 
 import numpy as np
 
@@ -52,12 +53,7 @@ def build_article_graph(article: ArticleClues) -> ArticleGraph:
     shared = np.triu(incidence @ incidence.T).astype(np.int64)
     starts, ends = np.nonzero(shared)
     return ArticleGraph(
-        **article.heading,
-        language=article.language,
-        translated_from=article.translated_from,
-        originals=article.originals,
-        sentences=article.sentences,
-        clues=article.clues,
+        **{field.name: getattr(article, field.name) for field in fields(ArticleClues)},
         vertices=tuple(vertices.tolist()),
         vertex_weights=tuple(weight for weight in weights if weight),
         edge_starts=tuple(vertices[starts].tolist()),

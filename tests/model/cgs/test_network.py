@@ -29,7 +29,9 @@ def softmax(scores):
 def forward(network, sources, prefix=PREFIX):
     encoding = network.encode(collate(sources, CPU))
     states = network.embed(prefix.expand(len(sources), -1))
-    hidden, alpha = network.decoder(states, network.remember(encoding))
+    hidden, alpha = network.decoder(
+        states, network.decoder.remember(encoding.graph, encoding.tokens)
+    )
     return network.distribution(hidden, alpha, encoding.translations), hidden, alpha, encoding
 
 
