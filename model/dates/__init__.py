@@ -2,28 +2,16 @@
 
 import datetime as dt
 import hashlib
-import importlib
+import pkgutil
 import threading
 from collections.abc import Sequence
 from typing import Protocol
 
-from chronoglot.model.dates.language import month_names
-from chronoglot.model.dates.tense import looks_ahead, main_tense
+from chronoglot.model.dates.language import month_names as month_names
+from chronoglot.model.dates.tense import looks_ahead as looks_ahead, main_tense as main_tense
 from chronoglot.model.runtime.revisions import revision
 from chronoglot.schemas.articles import Mention
 from chronoglot.schemas.errors import InputError
-
-__all__ = [
-    "TAGGERS",
-    "Tagger",
-    "check_tagger",
-    "load_tagger",
-    "looks_ahead",
-    "main_tense",
-    "month_names",
-    "tagger_languages",
-    "tagger_revision",
-]
 
 
 class Tagger(Protocol):
@@ -56,8 +44,7 @@ _loading = threading.Lock()
 def _tagger_class(name: str) -> _TaggerClass:
     if name not in TAGGERS:
         raise InputError(f"There is no date tagger {name!r}. Choose from: {', '.join(TAGGERS)}.")
-    module, _, attribute = TAGGERS[name].partition(":")
-    found: _TaggerClass = getattr(importlib.import_module(f"{__name__}.{module}"), attribute)
+    found: _TaggerClass = pkgutil.resolve_name(f"{__name__}.{TAGGERS[name]}")
     return found
 
 

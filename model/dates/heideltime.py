@@ -12,20 +12,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from babel import Locale
+
 from chronoglot.model.dates.builtin import BuiltinTagger
 from chronoglot.model.dates.language import base_code
 from chronoglot.model.dates.resolving import calendar_day
 from chronoglot.schemas.articles import Mention, MentionKind
 from chronoglot.schemas.errors import ChronoglotError, InputError
 
-_LANGUAGES = {
-    "en": "ENGLISH",
-    "es": "SPANISH",
-    "fr": "FRENCH",
-    "it": "ITALIAN",
-    "de": "GERMAN",
-    "zh": "CHINESE",
-}
+_LANGUAGES = ("en", "es", "fr", "it", "de", "zh")
 _TREETAGGER_BUILDS = {
     ("Linux", "x86_64"): "TreeTaggerLinux",
     ("Windows", "AMD64"): "TreeTaggerWindows",
@@ -205,7 +200,7 @@ class _Java:
         if code not in self._engines:
             languages = self._class("de.unihd.dbs.uima.annotator.heideltime.resources.Language")
             self._engines[code] = self._class(_STANDALONE + "HeidelTimeStandalone")(
-                languages.valueOf(_LANGUAGES[code]),
+                languages.valueOf(Locale("en").languages[code].upper()),
                 self._class(_STANDALONE + "DocumentType").NEWS,
                 self._class(_STANDALONE + "OutputType").TIMEML,
                 None,

@@ -1,6 +1,6 @@
 """Extractive summarizers, which put the sentences of one day in order of choice."""
 
-import importlib
+import pkgutil
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
@@ -38,11 +38,6 @@ class SummarizerRow:
     multilingual: bool = False
     """Whether it can compare sentences of different languages."""
 
-    def load(self) -> Summarizer:
-        module, _, name = self.source.partition(":")
-        summarizer: Summarizer = getattr(importlib.import_module(f"{__name__}.{module}"), name)()
-        return summarizer
-
 
 DEFAULT_EXTRACTOR = "centroid-opt"
 SUMMARIZERS = {
@@ -61,7 +56,8 @@ SUMMARIZERS = {
 def load_summarizer(name: str) -> Summarizer:
     if name not in SUMMARIZERS:
         raise InputError(f"Unknown summarizer {name!r}. Choose from: {', '.join(SUMMARIZERS)}")
-    return SUMMARIZERS[name].load()
+    summarizer: Summarizer = pkgutil.resolve_name(f"{__name__}.{SUMMARIZERS[name].source}")()
+    return summarizer
 
 
 def needs_vectors(names: Iterable[str]) -> bool:

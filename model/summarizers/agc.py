@@ -1,7 +1,5 @@
 """Jiang et al., "ClueGraphSum" (2022): the heaviest vertices of the article graph."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from chronoglot.model.clues.extractors import DEFAULT_CLUES
@@ -11,14 +9,11 @@ from chronoglot.model.summarizers import SentencePool
 from chronoglot.model.summarizers.greedy import Gains, GreedySummarizer
 
 
-@dataclass(frozen=True)
 class Agc(GreedySummarizer):
     """The day's sentences are one article, whose clues TextRank finds on plain tokens."""
 
-    clues: int = DEFAULT_CLUES
-
     def gains(self, pool: SentencePool) -> Gains:
-        clues = plain_clues(pool.texts, pool.languages[0], self.clues)
+        clues = plain_clues(pool.texts, pool.languages[0], DEFAULT_CLUES)
         weights = np.array(vertex_weights(clues_by_sentence(pool.texts, clues)), dtype=np.float64)
         while True:
             yield weights

@@ -4,7 +4,6 @@ Frequent Itemsets and Latent Semantic Analysis" (2019)."""
 import heapq
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,17 +12,16 @@ from chronoglot.model.summarizers import SentencePool
 from chronoglot.model.summarizers.features import numbered_terms
 from chronoglot.model.summarizers.greedy import Floats, Gains, GreedySummarizer
 
+_MIN_SUPPORT = 0.01
+_MAX_ITEMSETS = 1000
 
-@dataclass(frozen=True)
+
 class Elsa(GreedySummarizer):
     """Latent semantic analysis of the sets of terms that sentences share."""
 
-    min_support: float = 0.01
-    max_itemsets: int = 1000
-
     def gains(self, pool: SentencePool) -> Gains:
-        support = max(2, self.min_support * len(pool.texts))
-        matrix = itemset_matrix(numbered_terms(pool), support, self.max_itemsets)
+        support = max(2, _MIN_SUPPORT * len(pool.texts))
+        matrix = itemset_matrix(numbered_terms(pool), support, _MAX_ITEMSETS)
         weights = concept_weights(matrix)
         sizes = np.maximum(1, matrix.sum(axis=0))
         redundancy = np.zeros(len(pool.texts))

@@ -1,8 +1,6 @@
 """Barrios et al., "Variations of the Similarity Function of TextRank for Automated
 Summarization" (2016)."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.sparse import diags_array
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
@@ -12,14 +10,13 @@ from chronoglot.model.summarizers import SentencePool
 from chronoglot.model.summarizers.features import numbered_terms, term_counts
 from chronoglot.model.summarizers.greedy import Gains, GreedySummarizer
 
+_K1 = 1.2
+_B = 0.75
+_EPSILON = 0.25
 
-@dataclass(frozen=True)
+
 class TextRankBm25(GreedySummarizer):
     """PageRank, where the edge from one sentence to another is the other's BM25 as its query."""
-
-    k1: float = 1.2
-    b: float = 0.75
-    epsilon: float = 0.25
 
     def gains(self, pool: SentencePool) -> Gains:
         scores = pagerank(self.similarities(pool)) * len(pool.texts)
@@ -32,11 +29,11 @@ class TextRankBm25(GreedySummarizer):
         size, lengths = len(pool.texts), queries.sum(axis=1)
         containing = (queries > 0).sum(axis=0)
         idf = np.log(size - containing + 0.5) - np.log(containing + 0.5)
-        idf[containing > size / 2] = max(0.0, self.epsilon * idf.mean())
+        idf[containing > size / 2] = max(0.0, _EPSILON * idf.mean())
 
         documents = queries.tocoo(copy=True)
-        damping = self.k1 * (1 - self.b + self.b * lengths[documents.row] / lengths.mean())
-        documents.data *= idf[documents.col] * (self.k1 + 1) / (documents.data + damping)
+        damping = _K1 * (1 - _B + _B * lengths[documents.row] / lengths.mean())
+        documents.data *= idf[documents.col] * (_K1 + 1) / (documents.data + damping)
         to_itself = diags_array(queries.multiply(documents).sum(axis=1))
         edges = aslinearoperator(queries) @ aslinearoperator(documents.T)
         return edges - aslinearoperator(to_itself)

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from chronoglot.model.metrics.enrichment import date_enrichment
 from chronoglot.model.metrics.timelines import merge_signatures
+from chronoglot.model.translation.languages import english_name
 from chronoglot.pipelines.evaluation import report_tables as tables
 from chronoglot.pipelines.evaluation.charts import Grid, draw_bars, draw_heatmap
 from chronoglot.pipelines.evaluation.datasets import Task
-from chronoglot.pipelines.evaluation.report_tables import as_text, grouped, language_name
+from chronoglot.pipelines.evaluation.report_tables import as_text, grouped
 from chronoglot.pipelines.evaluation.results import results_parquet
 from chronoglot.pipelines.evaluation.survey import PublicationDay
 from chronoglot.schemas.files import Folder
@@ -59,7 +60,7 @@ def _opening(results: Sequence[Result]) -> Iterator[str]:
 
 
 def _order(result: Result) -> tuple[object, ...]:
-    target = language_name(result.target)
+    target = english_name(result.target)
     return target, _method_order(result.method), tables.system(result), result.labels
 
 
@@ -68,7 +69,7 @@ def _method_order(method: str) -> tuple[int, str]:
 
 
 def _by_target(results: Iterable[Result]) -> dict[str, list[Result]]:
-    return grouped(results, lambda result: language_name(result.target))
+    return grouped(results, lambda result: english_name(result.target))
 
 
 def _scores(results: Sequence[Result]) -> Iterator[str]:
@@ -135,7 +136,7 @@ def _enrichment_grid(
         for added in sorted(languages - {task.target}):
             own, other = sentences[task.topic, task.target], sentences[task.topic, added]
             share = date_enrichment(task.reference, own, other, weighted=weighted)
-            shares[language_name(task.target)][language_name(added)].append(100 * share)
+            shares[english_name(task.target)][english_name(added)].append(100 * share)
     return {
         target: {added: statistics.fmean(values) for added, values in shares[target].items()}
         for target in sorted(shares)

@@ -7,10 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, TypeVar
 
-from babel import Locale
-
 from chronoglot.model.metrics.significance import randomization_test
 from chronoglot.model.metrics.timelines import average_ratios
+from chronoglot.model.translation.languages import english_name
 from chronoglot.schemas.scores import Result
 
 Item = TypeVar("Item")
@@ -71,10 +70,6 @@ def summarizer_list(results: Iterable[Result]) -> str:
     return ", ".join(sorted({each.summarizer or _NONE for each in results}))
 
 
-def language_name(code: str) -> str:
-    return str(Locale("en").languages.get(code, code))
-
-
 def as_text(text: str) -> str:
     """`text` on one line, with Markdown and HTML switched off."""
     return re.sub(r"[\\`*_\[\]<>|&#~$]", r"\\\g<0>", " ".join(text.split()))
@@ -111,7 +106,7 @@ def subsets_table(results: Sequence[Result]) -> str:
     columns = list(itertools.product(_SUBSET_COLUMNS, ("ecl", "fcl")))
     rows = [
         [
-            *map(as_text, (language_name(target), *system(best[0]))),
+            *map(as_text, (english_name(target), *system(best[0]))),
             *(_number(mean_f1(best, (subset, *COLUMNS[name]))) for name, subset in columns),
         ]
         for target, own in grouped(results, lambda result: result.target).items()
@@ -142,7 +137,7 @@ def winners_table(results: Sequence[Result]) -> str:
         (top, winners), *others = grouped(best_rows(own), _shown_ar1).items()
         second, followers = others[0] if others else (None, [])
         lead = _NONE if second is None else _difference(top - second)
-        labels = map(as_text, (language_name(target), _names(winners), _names(followers)))
+        labels = map(as_text, (english_name(target), _names(winners), _names(followers)))
         rows.append([*labels, _number(top), _number(second), lead])
     return _table(["Target", "Best", "Next method"], ["AR-1", "AR-1 of the next", "Lead"], rows)
 
