@@ -46,9 +46,15 @@ def run_stages(stages: Sequence[Stage], texts: Sequence[str]) -> list[str]:
             # All start at once, since loading its dictionary is most of a program's time.
             filters = []
             for stage in stages:
-                filters.append(None if _is_hmm_tagger(stage) else _start(stage, running))
+                is_restarted = _is_hmm_tagger(stage) or _is_constraint_grammar(stage)
+                filters.append(None if is_restarted else _start(stage, running))
             for stage, process in zip(stages, filters, strict=True):
-                units = _filter(stage, process, units) if process else list(_tag(stage, units))
+                if process:
+                    units = _filter(stage, process, units)
+                elif _is_hmm_tagger(stage):
+                    units = list(_tag(stage, units))
+                else:
+                    units = [_filter_alone(stage, unit) for unit in units]
         except (OSError, subprocess.TimeoutExpired) as error:
             raise ChronoglotError(f"Cannot run Apertium's {stage[0]}: {error}") from error
     outputs = (unit.decode(errors="replace") for unit in units)
@@ -96,6 +102,16 @@ def _filter(stage: Stage, process: subprocess.Popen[bytes], units: list[bytes]) 
         count = f"{sum(map(bool, outputs))} of {len(units)} sentences came back"
         raise StageError(f"{stage[0]}: {complaint or count}")
     return outputs
+
+
+def _is_constraint_grammar(stage: Stage) -> bool:
+    return Path(stage[0]).name == "cg-proc"
+
+
+def _filter_alone(stage: Stage, unit: bytes) -> bytes:
+    """cg-proc lets a sentence change which readings the next few keep, in spite of null bytes."""
+    with contextlib.ExitStack() as running:
+        return _filter(stage, _start(stage, running), [unit])[0]
 
 
 def _is_hmm_tagger(stage: Stage) -> bool:

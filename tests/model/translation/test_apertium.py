@@ -56,6 +56,13 @@ def test_one_sentence_does_not_change_the_next():
     assert run_stages(stages, texts) == [run_stages(stages, [text])[0] for text in texts]
 
 
+def test_the_constraint_grammar_forgets_the_sentence_before():
+    # After "primo", one cg-proc for both would read "secondo" in another way.
+    texts = ["Il primo ponte è crollato.", "I feriti sono nel secondo ospedale della valle."]
+    stages = MODES["ita-spa"].stages
+    assert run_stages(stages, texts) == [run_stages(stages, [text])[0] for text in texts]
+
+
 def test_many_sentences_keep_their_order_across_threads():
     results = translate([f"El pueblo tiene {n} casas." for n in range(2, 452)], threads=2)
     assert results == [f"The village has {n} houses." for n in range(2, 452)]
