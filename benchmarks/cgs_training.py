@@ -22,7 +22,6 @@ from chronoglot.model.cgs.silver_pairs import cut_passages, translate_passages
 from chronoglot.model.cgs.start import Corpus, Update
 from chronoglot.model.cgs.training import train_checkpoint
 from chronoglot.model.clues.articles import article_text
-from chronoglot.model.clues.extractors import load_extractor
 from chronoglot.model.clues.graph import build_article_graph
 from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER
 from chronoglot.model.runtime.model_files import resolve_model
@@ -31,7 +30,7 @@ from chronoglot.model.text.duplicates import fingerprint
 from chronoglot.model.translation.planning import plan_translation
 from chronoglot.model.translation.translator import load_translator
 from chronoglot.schemas.articles import Article, Document, Sentence
-from chronoglot.schemas.checkpoints import PLAIN_CLUES, SIZES, VARIANTS, Manifest, Recipe
+from chronoglot.schemas.checkpoints import SIZES, VARIANTS, Manifest, Recipe
 from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.schemas.summaries import ArticleGraph, Pair
 from chronoglot.transforms.readers.planning import read_articles
@@ -48,8 +47,7 @@ RUNS = {
 
 
 def passages_of(documents: list[Document]) -> list[Pair]:
-    clues = load_extractor(PLAIN_CLUES, "es")
-    return [pair for document in documents for pair in cut_passages(document, clues, 5, 1)]
+    return [pair for document in documents for pair in cut_passages(document, 5, 1)]
 
 
 def unseen(pairs: list[Pair], training: list[Pair]) -> list[Pair]:

@@ -1,28 +1,16 @@
 """Padded tensors, and batches of about equal size in tokens."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from chronoglot.model.cgs.encoder_input import Example, Source, Tokens
+from chronoglot.model.cgs.encoder_input import Example, Tokens
 from chronoglot.model.cgs.vocabulary import PAD
 
 _SIMILAR_LENGTH = 1.25
-
-
-class SourceBatch(NamedTuple):
-    tokens: Tensor
-    """[article, token]"""
-    sentences: Tensor
-    """[the vertices of all articles, token]"""
-    is_vertex: Tensor
-    """[article, vertex]"""
-    adjacent: Tensor
-    """[article, vertex, vertex]. Padding has a self-loop and no other edge."""
 
 
 def pad(rows: Sequence[Tokens], device: torch.device) -> Tensor:
@@ -33,21 +21,16 @@ def pad(rows: Sequence[Tokens], device: torch.device) -> Tensor:
 
 
 def pad_graphs(graphs: Sequence[NDArray[np.bool_]], device: torch.device) -> tuple[Tensor, Tensor]:
-    """`is_vertex` and `adjacent`, from each article's adjacency matrix."""
+    """`is_vertex`, [article, vertex], and `adjacent`, [article, vertex, vertex].
+
+    Padding has a self-loop and no other edge.
+    """
     sizes = np.array(list(map(len, graphs)))
     adjacent = np.tile(np.eye(sizes.max(), dtype=np.bool_), (len(graphs), 1, 1))
     for index, (graph, size) in enumerate(zip(graphs, sizes, strict=True)):
         adjacent[index, :size, :size] = graph
     is_vertex = np.arange(sizes.max()) < sizes[:, None]
     return torch.from_numpy(is_vertex).to(device), torch.from_numpy(adjacent).to(device)
-
-
-def collate(sources: Sequence[Source], device: torch.device) -> SourceBatch:
-    return SourceBatch(
-        pad([source.tokens for source in sources], device),
-        pad([words for source in sources for words in source.sentences], device),
-        *pad_graphs([source.adjacent for source in sources], device),
-    )
 
 
 def batch_by_tokens(

@@ -41,10 +41,8 @@ class ClueLayers(nn.Module):
     def __init__(self, shape: Architecture, outer: int) -> None:
         super().__init__()
         self.shape, width = shape, shape.width
-        self.enter, self.leave = (
-            _narrowing(outer, width),
-            nn.Sequential(nn.GELU(), nn.Linear(width, outer)),
-        )
+        self.enter = _narrowing(outer, width)
+        self.leave = nn.Sequential(nn.GELU(), nn.Linear(width, outer))
         self.gate = nn.Parameter(torch.zeros(outer))
         self.copy_gate = nn.Parameter(torch.zeros(()))
         if shape.parts.graph:

@@ -94,11 +94,8 @@ class JoinedNetwork(nn.Module):
         """Greedy, with a key-value cache. An article that has ended leaves the batch."""
         backbone = self.backbone
         encoded, present, vertices = self._encode(sources)
-        memory, cache, live = (
-            self._remember(sources, vertices),
-            backbone.new_cache(),
-            list(range(len(sources))),
-        )
+        memory, cache = self._remember(sources, vertices), backbone.new_cache()
+        live = list(range(len(sources)))
         summaries: list[list[int]] = [[] for _ in sources]
         last = torch.tensor([backbone.start] * len(sources), device=self.device)
         for _ in range(self.shape.max_summary_tokens):
@@ -113,12 +110,8 @@ class JoinedNetwork(nn.Module):
                     break
                 rows = torch.tensor(going, device=self.device)
                 cache.batch_select_indices(rows)
-                memory, last, encoded, present = (
-                    memory.keep(rows),
-                    last[rows],
-                    encoded[rows],
-                    present[rows],
-                )
+                memory, last = memory.keep(rows), last[rows]
+                encoded, present = encoded[rows], present[rows]
             for article, [token] in zip(live, last.tolist(), strict=True):
                 summaries[article].append(token)
         return summaries

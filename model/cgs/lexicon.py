@@ -5,7 +5,6 @@ directions at once so that only links on which they agree count (Liang, Taskar a
 """
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,18 +20,12 @@ MOST_LINKS = 40_000_000
 """Token pairs that are aligned, which takes about 3 GB. Text past them is not read."""
 
 
-class Lexicon(NamedTuple):
-    """Both are [token, candidate]. Each row of `chances` falls, and sums to 1."""
-
-    candidates: NDArray[np.int64]
-    chances: NDArray[np.float32]
-
-
 def learn_lexicon(
     parallel: Iterable[tuple[Sequence[int], Sequence[int]]], vocabulary: int, keep: int
-) -> Lexicon:
+) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
     """The Naive strategy: a token's `keep` likeliest translations, renormalized.
 
+    Gives the candidates and their falling chances, both [token, candidate].
     A token that was never aligned translates to itself, which is right for parts of names.
     """
     candidates = np.repeat(np.arange(vocabulary)[:, None], keep, axis=1)
@@ -46,7 +39,7 @@ def learn_lexicon(
     best = ranks < keep
     candidates[sources[best], ranks[best]] = targets[best]
     chances[sources[best], ranks[best]] = counts[best]
-    return Lexicon(candidates, chances / chances.sum(1, keepdims=True))
+    return candidates, chances / chances.sum(1, keepdims=True)
 
 
 def _align(

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from chronoglot.model.cgs.batches import SourceBatch, collate, pad
+from chronoglot.model.cgs.batches import pad, pad_graphs
 from chronoglot.model.cgs.decoder import Decoder, Encoded
-from chronoglot.model.cgs.encoder_input import Example
+from chronoglot.model.cgs.encoder_input import Example, Source
 from chronoglot.model.cgs.graph_encoder import GraphEncoder
 from chronoglot.model.cgs.layers import TokenEncoder, positional_encoding
 from chronoglot.model.cgs.vocabulary import BEGIN, PAD
@@ -86,20 +86,20 @@ class Network(nn.Module):
         states: Tensor = self.embedding(tokens) * math.sqrt(self.shape.width)
         return states + places.to(states.dtype)
 
-    def encode(self, batch: SourceBatch) -> Encoding:
+    def encode(self, sources: Sequence[Source]) -> Encoding:
         graph = tokens = translations = None
         if self.graph_encoder:
-            sentences = self.graph_encoder.embed_sentences(
-                self.embed(batch.sentences), batch.sentences != PAD
-            )
-            states = self.graph_encoder(sentences, batch.is_vertex, batch.adjacent)
-            graph = Encoded(states, batch.is_vertex)
+            words = pad([each for source in sources for each in source.sentences], self.device)
+            sentences = self.graph_encoder.embed_sentences(self.embed(words), words != PAD)
+            is_vertex, adjacent = pad_graphs([each.adjacent for each in sources], self.device)
+            graph = Encoded(self.graph_encoder(sentences, is_vertex, adjacent), is_vertex)
         if self.token_encoder:
-            present = batch.tokens != PAD
-            states = functional.dropout(self.embed(batch.tokens), self.shape.dropout, self.training)
+            read = pad([each.tokens for each in sources], self.device)
+            present = read != PAD
+            states = functional.dropout(self.embed(read), self.shape.dropout, self.training)
             tokens = Encoded(self.token_encoder(states, present), present)
             if self.shape.parts.lexicon:
-                translations = self._translations(batch.tokens, tokens.states)
+                translations = self._translations(read, tokens.states)
         return Encoding(graph, tokens, translations)
 
     def distribution(
@@ -115,15 +115,12 @@ class Network(nn.Module):
         return mixture.mul_(1 - gate).scatter_add_(2, words, translated)
 
     def likelihoods(self, examples: Sequence[Example]) -> Tensor:
-        batch = collate([each.source for each in examples], self.device)
-        return self.log_likelihood(batch, pad([each.summary for each in examples], self.device))
-
-    def log_likelihood(self, batch: SourceBatch, summaries: Tensor) -> Tensor:
-        """log P(w) of each token of `summaries` that is not padding, as one row.
+        """log P(w) of each token of the summaries that is not padding, as one row.
 
         This is `distribution` at the true tokens only, which spares training the full mixture.
         """
-        encoding = self.encode(batch)
+        encoding = self.encode([each.source for each in examples])
+        summaries = pad([each.summary for each in examples], self.device)
         prefixes = functional.pad(summaries[:, :-1], (1, 0), value=BEGIN)
         states = functional.dropout(self.embed(prefixes), self.shape.dropout, self.training)
         hidden, alpha = self.decoder(states, self.decoder.remember(encoding.graph, encoding.tokens))

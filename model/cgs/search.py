@@ -2,49 +2,37 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
-from chronoglot.model.cgs.batches import collate
 from chronoglot.model.cgs.encoder_input import Source
 from chronoglot.model.cgs.network import Network
 from chronoglot.model.cgs.vocabulary import BEGIN, END
 
+WIDTH = 4
+LENGTH_PENALTY = 0.6
+NO_REPEAT = 3
+"""No run of this many tokens is written twice."""
+SHORTEST = 2
 _BLOCK = 64
 
 
-@dataclass(frozen=True, slots=True)
-class Search:
-    """The rules of the search.
-
-    At each step, the best `width` continuations that end are finished, and the best `width` that do
-    not end go on. An article is done once its best continuation ends. Its summary is the finished
-    one with the best log P(summary) / penalty(length).
-    """
-
-    width: int = 4
-    length_penalty: float = 0.6
-    no_repeat: int = 3
-    """No run of this many tokens is written twice."""
-    shortest: int = 2
-
-    def penalty(self, length: int) -> float:
-        """That of Wu et al. (2016), which the Transformer's 0.6 belongs to."""
-        return float(((5 + length) / 6) ** self.length_penalty)
-
-
-PAPER_SEARCH = Search()
+def penalty(length: int) -> float:
+    """That of Wu et al. (2016), which the Transformer's 0.6 belongs to."""
+    return float(((5 + length) / 6) ** LENGTH_PENALTY)
 
 
 @torch.inference_mode()
-def beam_search(
-    network: Network, sources: Sequence[Source], search: Search = PAPER_SEARCH
-) -> list[list[int]]:
-    """Each source's summary, as tokens without END."""
+def beam_search(network: Network, sources: Sequence[Source]) -> list[list[int]]:
+    """Each source's summary, as tokens without END.
+
+    At each step, the best WIDTH continuations that end are finished, and the best WIDTH that do
+    not end go on. An article is done once its best continuation ends. Its summary is the finished
+    one with the best log P(summary) / penalty(length).
+    """
     device, longest = network.device, network.shape.max_summary_tokens
-    encoding = network.encode(collate(sources, device))
+    encoding = network.encode(sources)
     memories = network.decoder.remember(encoding.graph, encoding.tokens)
     translations = encoding.translations
     best: list[tuple[float, list[int]]] = [(-math.inf, [])] * len(sources)
@@ -55,15 +43,15 @@ def beam_search(
         states = network.embed(written[:, :, -1], step)
         hidden, alpha = network.decoder(states, memories, stepping=True)
         chances = network.distribution(hidden, alpha, translations)
-        _forbid(chances, written[:, :, 1:], search)
-        # A beam has one way to end, so `width` others are always among its best `width` + 1.
-        chances, tokens = _largest(chances, search.width + 1)
+        _forbid(chances, written[:, :, 1:])
+        # A beam has one way to end, so WIDTH others are always among its best WIDTH + 1.
+        chances, tokens = _largest(chances, WIDTH + 1)
         totals = (scores[:, :, None] + chances.log()).flatten(1)
         totals, order = totals.sort(dim=1, descending=True, stable=True)
-        parents, tokens = order // (search.width + 1), tokens.flatten(1).gather(1, order)
+        parents, tokens = order // (WIDTH + 1), tokens.flatten(1).gather(1, order)
         ends = (tokens == END) | (step == longest - 1)
 
-        rows, ranks = ends[:, : search.width].nonzero(as_tuple=True)
+        rows, ranks = ends[:, :WIDTH].nonzero(as_tuple=True)
         for row, total, prefix, last in zip(
             rows.tolist(),
             totals[rows, ranks].tolist(),
@@ -71,13 +59,13 @@ def beam_search(
             tokens[rows, ranks].tolist(),
             strict=True,
         ):
-            if (score := total / search.penalty(step + 1)) > best[live[row]][0]:
+            if (score := total / penalty(step + 1)) > best[live[row]][0]:
                 best[live[row]] = score, prefix if last == END else [*prefix, last]
 
         going = (~ends[:, 0]).nonzero()[:, 0]
         if not len(going):
             break
-        kept = ends[going].int().argsort(dim=1, stable=True)[:, : search.width]
+        kept = ends[going].int().argsort(dim=1, stable=True)[:, :WIDTH]
         scores, parents, tokens = (x[going].gather(1, kept) for x in (totals, parents, tokens))
         parents = (going[:, None] * written.shape[1] + parents).flatten()
         written = written.flatten(0, 1)[parents].view(*tokens.shape, -1)
@@ -92,10 +80,10 @@ def beam_search(
     return [tokens for _, tokens in best]
 
 
-def _forbid(chances: Tensor, written: Tensor, search: Search) -> None:
+def _forbid(chances: Tensor, written: Tensor) -> None:
     """Zeroes the markers, an early END, and any token that would repeat a run."""
-    length, run = written.shape[2], search.no_repeat
-    chances[:, :, : END + (length < search.shortest)] = 0
+    length, run = written.shape[2], NO_REPEAT
+    chances[:, :, : END + (length < SHORTEST)] = 0
     if length >= run:
         runs = written.unfold(2, run, 1)
         repeats = (runs[..., :-1] == written[:, :, None, length - run + 1 :]).all(-1)

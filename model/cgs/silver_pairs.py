@@ -4,8 +4,8 @@ import dataclasses
 import itertools
 from collections.abc import Iterator, Sequence
 
-from chronoglot.model.clues.extractors import ClueExtractor
 from chronoglot.model.clues.graph import best_first, clues_by_sentence, vertex_weights
+from chronoglot.model.clues.plain import plain_clues
 from chronoglot.model.text.words import join_sentences, length_in_words
 from chronoglot.model.translation.translator import Translator
 from chronoglot.schemas.articles import Document
@@ -17,9 +17,7 @@ _MOST_SENTENCES = 300
 """Per article, so that one long page does not outweigh the rest."""
 
 
-def cut_passages(
-    document: Document, extract_clues: ClueExtractor, longest: int, sentences: int
-) -> Iterator[Pair]:
+def cut_passages(document: Document, longest: int, sentences: int) -> Iterator[Pair]:
     """A passage starts at each fit sentence. Its `summary` is left for the translator to fill.
 
     Lengths take turns from `sentences + 1` to `longest`: passages of one length would overlap so
@@ -35,7 +33,7 @@ def cut_passages(
     lengths = itertools.cycle(range(sentences + 1, longest + 1))
     for start, length in zip(range(len(fit) - sentences), lengths, strict=False):
         passage = fit[start : start + length]
-        held = clues_by_sentence(passage, extract_clues(passage, PASSAGE_CLUES))
+        held = clues_by_sentence(passage, plain_clues(passage, document.language, PASSAGE_CLUES))
         chosen = sorted(best_first(vertex_weights(held))[:sentences])
         yield Pair(
             text="\n".join(passage),

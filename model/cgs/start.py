@@ -76,10 +76,8 @@ def study_pairs(
     report: Callable[[Update], None],
 ) -> list[Studied]:
     read = [(network.read(graph), pair.summary) for pair, graph in zip(pairs, graphs, strict=True)]
-    order, studied = (
-        sorted(range(len(read)), key=lambda place: read[place][0].length),
-        dict[int, Studied](),
-    )
+    order = sorted(range(len(read)), key=lambda place: read[place][0].length)
+    studied: dict[int, Studied] = {}
     for first in range(0, len(order), _STUDIED_AT_ONCE):
         places = order[first : first + _STUDIED_AT_ONCE]
         studied.update(zip(places, network.study([read[n] for n in places]), strict=True))
@@ -104,9 +102,9 @@ def _new_model(
         # The aligner reads a bounded amount, which should be a fair sample.
         random.Random(recipe.schedule.seed).shuffle(parallel)
         encoded = ((vocabulary.encode(a), vocabulary.encode(b)) for a, b in parallel)
-        lexicon = learn_lexicon(encoded, shape.vocabulary, shape.candidates)
-        network.candidates.copy_(torch.from_numpy(lexicon.candidates))
-        network.chances.copy_(torch.from_numpy(lexicon.chances))
+        candidates, chances = learn_lexicon(encoded, shape.vocabulary, shape.candidates)
+        network.candidates.copy_(torch.from_numpy(candidates))
+        network.chances.copy_(torch.from_numpy(chances))
     if recipe.embeddings:
         report(Update(f"Reading the embeddings of {recipe.embeddings.name}"))
         weight = network.embedding.weight

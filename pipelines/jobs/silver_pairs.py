@@ -3,21 +3,18 @@
 import dataclasses
 import functools
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import apache_beam as beam
 
 from chronoglot.model.cgs.silver_pairs import cut_passages, translate_passages
-from chronoglot.model.clues.extractors import load_extractor
 from chronoglot.model.runtime.device import workers_device
 from chronoglot.model.translation.planning import plan_translation
 from chronoglot.model.translation.translator import load_translator
 from chronoglot.pipelines.jobs.intake import Intake, take_in
 from chronoglot.pipelines.jobs.model_choice import ModelChoice
 from chronoglot.pipelines.runtime.job import Job, start_job
-from chronoglot.schemas.articles import Document
-from chronoglot.schemas.checkpoints import PLAIN_CLUES
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.summaries import Pair
 from chronoglot.transforms.counters import flat_map
@@ -68,7 +65,7 @@ def build_pairs(
             _ = (
                 pipeline
                 | corpus.read()
-                | flat_map("passages", _cut_passages, settings.passage, settings.sentences)
+                | flat_map("passages", cut_passages, settings.passage, settings.sentences)
                 | translate
                 | flat_map("pairs", _drop_failed)
                 | WriteRecords(job.staged.path("pairs"), Pair)
@@ -81,11 +78,6 @@ def build_pairs(
                 "that can be translated."
             )
     return job
-
-
-def _cut_passages(document: Document, passage: int, sentences: int) -> Iterator[Pair]:
-    clues = load_extractor(PLAIN_CLUES, document.language)
-    return cut_passages(document, clues, passage, sentences)
 
 
 def _drop_failed(pair: Pair | None) -> list[Pair]:

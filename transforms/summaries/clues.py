@@ -6,16 +6,10 @@ from dataclasses import dataclass
 from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint
 from chronoglot.model.cgs.preparation import clues_for_model
 from chronoglot.model.clues.articles import article_text, extract_clues
-from chronoglot.model.clues.extractors import (
-    DEFAULT_CLUES,
-    SPACY_PIPELINES,
-    require_extractor,
-    resolve_extractor,
-)
+from chronoglot.model.clues.extractors import SPACY_PIPELINES, require_extractor, resolve_extractor
 from chronoglot.model.clues.graph import build_article_graph
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.checkpoints import PLAIN_CLUES, CheckpointRef, Manifest
-from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.summaries import ArticleClues, ArticleGraph, ArticleText
 from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.counters import map_each
@@ -33,7 +27,6 @@ class ExtractClues(Stage):
     takes, gives, follows = (Document | ArticleText,), ArticleClues, "CleanArticles()"
 
     extractors: Mapping[str, str] | None = None
-    count: int = DEFAULT_CLUES
     checkpoint: str | CheckpointRef | None = None
 
     def expand(self, articles: PCollection) -> PCollection:
@@ -41,14 +34,12 @@ class ExtractClues(Stage):
             manifest = resolve_checkpoint(self.checkpoint).manifest
             require_extractor(manifest.clue_extractor, manifest.source_language)
             return articles | map_each("clues", _find_model_clues, manifest)
-        if self.count < 1:
-            raise InputError(f"An article needs at least 1 clue, not {self.count}.")
         extractors = self.extractors
         if extractors is None:
             extractors = {each: resolve_extractor("auto", each) for each in SPACY_PIPELINES}
         for language, name in extractors.items():
             require_extractor(name, language)
-        return articles | map_each("clues", _find_clues, dict(extractors), self.count)
+        return articles | map_each("clues", _find_clues, dict(extractors))
 
 
 @dataclass(eq=False)
@@ -61,11 +52,9 @@ class BuildArticleGraphs(Stage):
         return articles | map_each("graphs", build_article_graph)
 
 
-def _find_clues(
-    article: Document | ArticleText, extractors: Mapping[str, str], count: int
-) -> ArticleClues:
+def _find_clues(article: Document | ArticleText, extractors: Mapping[str, str]) -> ArticleClues:
     extractor = extractors.get(article.language, PLAIN_CLUES)
-    return extract_clues(article_text(article), extractor, count)
+    return extract_clues(article_text(article), extractor)
 
 
 def _find_model_clues(article: Document | ArticleText, manifest: Manifest) -> ArticleClues:

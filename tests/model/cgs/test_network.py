@@ -5,14 +5,13 @@ import pytest
 import torch
 from support.cgs import random_model
 
-from chronoglot.model.cgs.batches import collate, pad
+from chronoglot.model.cgs.encoder_input import Example
 from chronoglot.model.cgs.graph_encoder import GraphAttention
 from chronoglot.model.cgs.layers import Attention, positional_encoding
 from chronoglot.model.cgs.network import Network
 from chronoglot.model.cgs.vocabulary import BEGIN
 from chronoglot.schemas.checkpoints import SIZES, VARIANTS
 
-CPU = torch.device("cpu")
 PREFIX = torch.tensor([[BEGIN, 9, 20, 31]])
 
 
@@ -27,7 +26,7 @@ def softmax(scores):
 
 
 def forward(network, sources, prefix=PREFIX):
-    encoding = network.encode(collate(sources, CPU))
+    encoding = network.encode(sources)
     states = network.embed(prefix.expand(len(sources), -1))
     hidden, alpha = network.decoder(
         states, network.decoder.remember(encoding.graph, encoding.tokens)
@@ -127,7 +126,7 @@ def test_the_training_loss_is_the_mixture_at_the_true_tokens(variant):
     for source, summary in zip(sources, summaries, strict=True):
         chances = forward(network, [source], torch.tensor([[BEGIN, *summary[:-1]]]))[0][0]
         expected += chances[range(len(summary)), summary].log().tolist()
-    found = network.log_likelihood(collate(sources, CPU), pad(summaries, CPU))
+    found = network.likelihoods(list(map(Example, sources, summaries)))
     np.testing.assert_allclose(found, expected, atol=1e-4)
 
 

@@ -6,10 +6,10 @@ import pytest
 import torch
 from support.cgs import random_model, toy_corpus, toy_pairs, write_days
 
-from chronoglot.model.cgs import generation
+from chronoglot.model.cgs import generation, search
 from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint
 from chronoglot.model.cgs.generation import load_generator
-from chronoglot.model.cgs.search import Search, beam_search
+from chronoglot.model.cgs.search import beam_search
 from chronoglot.model.cgs.vocabulary import END
 from chronoglot.model.clues.graph import build_article_graph
 from chronoglot.schemas.checkpoints import VARIANTS
@@ -39,13 +39,13 @@ def test_same_tokens_as_the_plain_search(variant, vocabulary):
     assert len(lengths) > 1
 
 
-@pytest.mark.parametrize(
-    "search", [Search(width=1), Search(width=7, length_penalty=2, no_repeat=2)]
-)
-def test_other_widths(search):
+@pytest.mark.parametrize("rules", [{"WIDTH": 1}, {"WIDTH": 7, "LENGTH_PENALTY": 2, "NO_REPEAT": 2}])
+def test_other_widths(rules, monkeypatch):
+    for name, value in rules.items():
+        monkeypatch.setattr(search, name, value)
     network, sources = random_model("cgs", norm_first=False)
-    expected = [plain_search(network, source, search) for source in sources]
-    assert beam_search(network, sources, search) == expected
+    expected = [plain_search(network, source) for source in sources]
+    assert beam_search(network, sources) == expected
 
 
 def test_a_model_that_loves_one_token_cannot_loop():
@@ -59,8 +59,8 @@ def test_a_model_that_loves_one_token_cannot_loop():
 
 
 def test_the_papers_width_and_length_penalty():
-    assert Search().width == 4
-    assert Search().penalty(7) == pytest.approx(2**0.6)
+    assert search.WIDTH == 4
+    assert search.penalty(7) == pytest.approx(2**0.6)
 
 
 def test_it_learns_to_summarize_held_out_texts_in_the_other_language(generator):

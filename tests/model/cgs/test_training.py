@@ -38,19 +38,19 @@ def model(checkpoint):
 def test_the_lexicon_finds_translations_of_words_that_swap_places():
     nouns, adjectives = range(10, 25), range(25, 40)
     parallel = [([6, 7, n, a, 8], [6, 7, a + 30, n + 30, 8]) for n in nouns for a in adjectives]
-    lexicon = learn_lexicon(parallel, 70, keep=2)
+    candidates, chances = learn_lexicon(parallel, 70, keep=2)
     for token in (*nouns, *adjectives):
-        assert lexicon.candidates[token, 0] == token + 30
-        assert lexicon.chances[token, 0] > 0.9
-    assert (lexicon.candidates[5, 0], lexicon.chances[5].tolist()) == (5, [1, 0])
-    np.testing.assert_allclose(lexicon.chances.sum(1), 1, atol=1e-6)
+        assert candidates[token, 0] == token + 30
+        assert chances[token, 0] > 0.9
+    assert (candidates[5, 0], chances[5].tolist()) == (5, [1, 0])
+    np.testing.assert_allclose(chances.sum(1), 1, atol=1e-6)
 
 
 def test_the_naive_strategy_renormalizes_the_top_candidates():
     parallel = [([5], [6])] * 6 + [([5], [7])] * 2 + [([5], [8])]
-    lexicon = learn_lexicon(parallel, 10, keep=2)
-    assert lexicon.candidates[5].tolist() == [6, 7]
-    np.testing.assert_allclose(lexicon.chances[5], [0.75, 0.25], atol=1e-3)
+    candidates, chances = learn_lexicon(parallel, 10, keep=2)
+    assert candidates[5].tolist() == [6, 7]
+    np.testing.assert_allclose(chances[5], [0.75, 0.25], atol=1e-3)
 
 
 def test_a_chinese_summary_keeps_its_punctuation():

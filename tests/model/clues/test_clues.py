@@ -168,9 +168,11 @@ def test_flawed_sentences_are_used_only_if_there_are_no_others():
     assert len(article_text(endless).sentences) == MOST_SENTENCES
 
 
-def test_silver_passages_and_their_extracts():
+def test_silver_passages_and_their_extracts(monkeypatch):
+    clues = ["dam", "crack", "Ines Corral"]
+    monkeypatch.setattr("chronoglot.model.cgs.silver_pairs.plain_clues", lambda *_: clues)
     document = document_of(Sentence("Share", "fragment"), *map(Sentence, ENGLISH))
-    pairs = list(cut_passages(document, lambda *_: ["dam", "crack", "Ines Corral"], 3, 1))
+    pairs = list(cut_passages(document, 3, 1))
     assert [pair.text.split("\n") for pair in pairs] == [
         list(ENGLISH[start:end]) for start, end in ((0, 2), (1, 4), (2, 4))
     ]
