@@ -35,7 +35,6 @@ from chronoglot.model.text.documents import clean_article
 from chronoglot.model.text.duplicates import Header, fingerprint, first_copy
 from chronoglot.model.translation.checked_translator import CheckedTranslator, Segment
 from chronoglot.pipelines.evaluation.datasets import Task, load_dataset
-from chronoglot.pipelines.evaluation.grid import request_for
 from chronoglot.pipelines.runtime.models import choose_models
 from chronoglot.schemas.articles import Article, Document
 from chronoglot.schemas.candidates import Candidate, DayDraft, DayPool, DaySummary
@@ -80,7 +79,7 @@ class Trial:
     translator: CheckedTranslator
 
     def pools(self, weights: Weights, request: TimelineRequest | None = None) -> list[DayPool]:
-        request, tallies = request or request_for(self.task, "fusion"), self.topic.tallies
+        request, tallies = request or self.task.request, self.topic.tallies
         scores = votes.score_days(tallies, weights.days)
         days = choose_days(
             request,
@@ -125,7 +124,7 @@ class Trial:
         """Sentences are those that the shipped coefficients shortlist; only they are embedded."""
         task, weights = self.task, shipped_weights()
         features = votes.day_features(self.topic.tallies)
-        days = [d for d in sorted(features) if task.start <= d <= task.end]
+        days = [d for d in sorted(features) if task.request.start <= d <= task.request.end]
         embedded = embed_sentences(self.pools(weights), self.embed)
         clustered = [cluster_events(pool, DEFAULT_EMBEDDER, weights.sentences) for pool in embedded]
         contenders = rate_days(clustered, _any_language, weights.sentences)
@@ -144,7 +143,7 @@ class Trial:
         ]
         return Examples(
             task.topic,
-            task.dates,
+            task.request.dates,
             [(features[day], float(day in task.reference)) for day in days],
             [rows for rows in sentences if len(rows) > 2],
             [
@@ -211,9 +210,9 @@ def _excerpts(task: Task, embed: Embed) -> list[Document]:
     documents = (clean_article(each) for each in kept if isinstance(each, Article))
     cut = [excerpts.excerpt(with_mentions(d, find_mentions(d, "builtin"))) for d in documents]
     discounted = excerpts.without_repeats(cut)
-    if task.query:
+    if task.request.query:
         own = [(each, {each.topic: 0.0}) for each in discounted]
-        relevant = keep_relevant(own, embed, Queries({None: task.query}))
+        relevant = keep_relevant(own, embed, Queries({None: task.request.query}))
         return [each for each in relevant if isinstance(each, Document)]
     weighed = []
     for language in sorted({each.language for each in discounted}):

@@ -50,7 +50,7 @@ def main() -> None:
         ):
             gap = abs(ours[variant][f"rouge{n}"][part] - scores[f"rouge_{n}"][part])
             difference = max(difference, gap)
-        print(f"{task.topic}: {predicted.dates} days against {task.dates}")
+        print(f"{task.topic}: {predicted.request.dates} days against {task.request.dates}")
 
     print(f"CPU seconds: tilse {peer_seconds:.2f}, chronoglot {our_seconds:.3f}")
     print(f"{peer_seconds / our_seconds:.0f} times faster; largest difference {difference:.1e}")

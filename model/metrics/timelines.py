@@ -2,10 +2,10 @@
 
 import datetime as dt
 import functools
-import importlib.metadata
 import itertools
 import statistics
 from collections.abc import Iterable, Mapping, Sequence, Set
+from importlib.metadata import version
 
 from chronoglot.model.metrics.alignment import Comparison, surface_tokens
 from chronoglot.model.metrics.rouge import Ratios, ratios
@@ -58,7 +58,7 @@ def score_timeline(
         "fcl": compare(own_days),
         "signature": (
             f"rouge:{mode}|lang:{language}|refs:{len(references)}"
-            f"|split:{'yes' if split else 'no'}|version:{_version()}"
+            f"|split:{'yes' if split else 'no'}|version:{version('chronoglot')}"
         ),
     }
 
@@ -85,8 +85,3 @@ def _only(days: Set[dt.date], timeline: DatedSummaries) -> DatedSummaries:
 def _is_split(timelines: Sequence[DatedSummaries]) -> bool:
     days = (sentences for timeline in timelines for sentences in timeline.values())
     return has_split_punctuation(itertools.chain.from_iterable(days))
-
-
-@functools.cache
-def _version() -> str:
-    return importlib.metadata.version("chronoglot")

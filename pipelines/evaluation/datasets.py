@@ -13,6 +13,7 @@ from chronoglot.schemas.articles import Article
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.languages import normalize_language
 from chronoglot.schemas.scores import DatedSummaries
+from chronoglot.schemas.settings import TimelineRequest
 from chronoglot.transforms.readers.planning import read_articles
 from chronoglot.transforms.readers.saved_timelines import read_timelines
 
@@ -20,9 +21,9 @@ _ENTITY_MARGIN = dt.timedelta(days=7)
 _MAX_KEYWORD_BYTES = 100_000
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
 class Task:
-    """One reference timeline. A system gets every field but `reference`."""
+    """One reference timeline."""
 
     topic: str
     target: str
@@ -31,11 +32,8 @@ class Task:
     reference: DatedSummaries
     inputs: tuple[str, ...]
     """The topic's articles, in all languages."""
-    query: str
-    dates: int
-    sentences: int
-    start: dt.date
-    end: dt.date
+    request: TimelineRequest
+    """The protocol: all that a system learns of the reference."""
 
     @property
     def labels(self) -> tuple[str, str, str]:
@@ -102,18 +100,17 @@ def _task(
 ) -> Task:
     if not days:
         raise InputError(f"The reference {name!r} of {topic} has no entry to score against")
-    return Task(
-        topic=topic,
+    request = TimelineRequest(
         target=target,
-        name=name,
-        reference=days,
-        inputs=tuple(map(str, inputs)),
-        query=query,
+        topic=topic,
         dates=len(days),
         sentences=max(1, round(sum(map(len, days.values())) / len(days))),
+        more=0,
         start=min(days),
         end=max(days),
+        query=query,
     )
+    return Task(topic, target, name, days, tuple(map(str, inputs)), request)
 
 
 def _as_entity_task(task: Task) -> Task:
@@ -123,7 +120,8 @@ def _as_entity_task(task: Task) -> Task:
     days = {day: texts for day, texts in task.reference.items() if first <= day <= last}
     inputs = [Path(path) for path in task.inputs]
     cut = _task(task.topic, task.target, task.name, days, inputs, task.topic.replace("_", " "))
-    return replace(cut, start=cut.start - _ENTITY_MARGIN, end=cut.end + _ENTITY_MARGIN)
+    start, end = min(days) - _ENTITY_MARGIN, max(days) + _ENTITY_MARGIN
+    return replace(cut, request=replace(cut.request, start=start, end=end))
 
 
 def _named_references(file: Path) -> Iterator[tuple[str, DatedSummaries]]:

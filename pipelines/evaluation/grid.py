@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from chronoglot.pipelines.evaluation.datasets import Task
 from chronoglot.pipelines.methods import method_row, ranker_for, summarizer_for
@@ -49,21 +49,10 @@ def plan_steps(
         own_rankers = [name for name in rankers or row.rankers[:1] if name in row.rankers]
         if not own_summarizers or not own_rankers:
             raise InputError(f"None of the summarizers or rankers given suits {method}")
-        cells = [(task, request_for(task, name)) for task in tasks for name in own_summarizers]
+        cells = [
+            (task, replace(task.request, summarizer=name))
+            for task in tasks
+            for name in own_summarizers
+        ]
         for target, ranker in itertools.product(targets, own_rankers):
             yield Step(method, ranker, target, [cell for cell in cells if cell[0].target == target])
-
-
-def request_for(task: Task, summarizer: str) -> TimelineRequest:
-    """The protocol: all that a system learns of the reference."""
-    return TimelineRequest(
-        target=task.target,
-        topic=task.topic,
-        dates=task.dates,
-        sentences=task.sentences,
-        more=0,
-        start=task.start,
-        end=task.end,
-        query=task.query,
-        summarizer=summarizer,
-    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from chronoglot.pipelines.evaluation.datasets import Task
 from chronoglot.pipelines.evaluation.grid import Step
-from chronoglot.pipelines.evaluation.outside_systems import OutsideSystem
+from chronoglot.pipelines.evaluation.outside_systems import OutsideSystems
 from chronoglot.pipelines.evaluation.predictions import Predictor
 from chronoglot.pipelines.evaluation.report import write_report
 from chronoglot.pipelines.evaluation.scoring import score_cells
@@ -23,7 +23,7 @@ from chronoglot.schemas.settings import Models
 class Evaluation:
     tasks: Sequence[Task]
     steps: Sequence[Step]
-    systems: Sequence[OutsideSystem]
+    systems: OutsideSystems
     intake: Intake
     models: ModelChoice
     leads: int | None
@@ -37,7 +37,7 @@ class Evaluation:
         with start_job("evaluate", output, beam_flags) as job:
             names = [step.name for step in self.steps]
             job.report["settings"] |= {"steps": names, "rouge": self.rouge, "leads": self.leads}
-            job.report["settings"]["systems"] = [system.name for system in self.systems]
+            job.report["settings"]["systems"] = list(self.systems)
             corpus = take_in(job, self.intake)
             methods = [step.method for step in self.steps]
             models = Models()
@@ -61,7 +61,7 @@ class Evaluation:
         """What a reader of the report must know to compare its figures with others."""
         if self.systems:
             yield (
-                f"Outside systems: {', '.join(system.name for system in self.systems)}. Their "
+                f"Outside systems: {', '.join(self.systems)}. Their "
                 "timelines are scored as given, and not cut to a reference's length or window."
             )
         if not self.steps:

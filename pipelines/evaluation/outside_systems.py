@@ -4,7 +4,6 @@ import functools
 import itertools
 import os
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from chronoglot.pipelines.evaluation.datasets import Task
@@ -16,18 +15,15 @@ from chronoglot.transforms.readers.saved_timelines import read_timelines
 _FORMATS = (".json", ".txt", ".jsonl")
 _COMPRESSIONS = ("", ".gz", ".bz2", ".xz", ".zip")
 
-
-@dataclass(frozen=True)
-class OutsideSystem:
-    name: str
-    timelines: Sequence[tuple[Task, DatedSummaries]]
+OutsideSystems = dict[str, list[tuple[Task, DatedSummaries]]]
+"""Each system's timelines, by its name."""
 
 
 def load_systems(
     arguments: Sequence[str], tasks: Sequence[Task], methods: Collection[str]
-) -> list[OutsideSystem]:
+) -> OutsideSystems:
     """Each argument is NAME=DIR or DIR. `methods` will stand in the same tables."""
-    systems, taken = [], set(methods)
+    systems: OutsideSystems = {}
     for argument in arguments:
         name, equals, folder = argument.partition("=")
         if not equals or os.path.isdir(argument):
@@ -37,10 +33,9 @@ def load_systems(
             raise InputError(f"--system {argument}: {folder!r} is not a local folder")
         if not name or not name.isprintable():
             raise InputError(f"--system {argument}: give it a printable name, as NAME=DIR")
-        if name in taken:
+        if name in systems or name in methods:
             raise InputError(f"--system {argument}: the name {name} is taken. Use OTHER=DIR.")
-        taken.add(name)
-        systems.append(OutsideSystem(name, list(_timelines(Path(folder), tasks))))
+        systems[name] = list(_timelines(Path(folder), tasks))
     return systems
 
 

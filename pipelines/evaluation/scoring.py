@@ -9,7 +9,7 @@ import apache_beam as beam
 from chronoglot.pipelines.evaluation.collect import collect
 from chronoglot.pipelines.evaluation.datasets import Task
 from chronoglot.pipelines.evaluation.grid import Step
-from chronoglot.pipelines.evaluation.outside_systems import OutsideSystem
+from chronoglot.pipelines.evaluation.outside_systems import OutsideSystems
 from chronoglot.pipelines.evaluation.predictions import Prediction
 from chronoglot.pipelines.evaluation.survey import PublicationDay
 from chronoglot.pipelines.runtime.job import Job
@@ -40,7 +40,7 @@ class _ScoredCell:
 def score_cells(
     job: Job,
     predicted: Sequence[tuple[Step, str]],
-    systems: Sequence[OutsideSystem],
+    systems: OutsideSystems,
     days: Sequence[PublicationDay],
     rouge: str,
 ) -> list[Result]:
@@ -56,10 +56,10 @@ def score_cells(
                 references[cell], requests[cell] = [task.reference], request
             kept = pipeline | f"Read {step.name}" >> ReadRecords(folder, Prediction)
             timelines.append(kept | f"Label {step.name}" >> beam.FlatMap(_by_cell, requests))
-        for number, system in enumerate(systems):
+        for number, (name, own) in enumerate(systems.items()):
             given = []
-            for task, summaries in system.timelines:
-                cell = (*task.labels, system.name, "", "")
+            for task, summaries in own:
+                cell = (*task.labels, name, "", "")
                 references[cell] = [task.reference]
                 given.append((cell, _as_timeline(summaries, task)))
             timelines.append(pipeline | f"System {number}" >> beam.Create(given))

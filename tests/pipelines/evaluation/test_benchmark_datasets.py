@@ -36,7 +36,7 @@ def test_news_tls_and_timeline17_have_a_task_for_each_reference(tmp_path):
         "flood/reference/daily.co.uk.txt": REFERENCE,
     }
     tasks = load_dataset(lay_out(tmp_path, files))
-    assert [(task.topic, task.name, task.target, task.query) for task in tasks] == [
+    assert [(task.topic, task.name, task.target, task.request.query) for task in tasks] == [
         ("dam", "timelines-1", "en", "dam burst"),
         ("dam", "timelines-2", "en", "dam burst"),
         ("flood", "daily.co.uk", "en", ""),
@@ -48,9 +48,9 @@ def test_news_tls_and_timeline17_have_a_task_for_each_reference(tmp_path):
 def test_the_entities_protocol_cuts_the_reference_and_widens_the_window(tmp_path):
     files = {"Ada_Voss/articles.jsonl": ARTICLES, "Ada_Voss/reference/0.txt": REFERENCE}
     [task] = load_dataset(lay_out(tmp_path, files), entities=True)
-    assert (task.query, task.dates, task.sentences) == ("Ada Voss", 2, 2)
+    assert (task.request.query, task.request.dates, task.request.sentences) == ("Ada Voss", 2, 2)
     assert list(task.reference) == [dt.date(2030, 5, 9), dt.date(2030, 5, 20)]
-    assert (task.start, task.end) == (dt.date(2030, 5, 2), dt.date(2030, 5, 27))
+    assert (task.request.start, task.request.end) == (dt.date(2030, 5, 2), dt.date(2030, 5, 27))
 
 
 @pytest.mark.parametrize(

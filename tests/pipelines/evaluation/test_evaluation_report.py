@@ -16,6 +16,7 @@ from chronoglot.pipelines.evaluation.survey import PublicationDay
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.files import Folder
 from chronoglot.schemas.scores import Result
+from chronoglot.schemas.settings import TimelineRequest
 from chronoglot.schemas.timelines import Coverage
 
 ONE, TWO, THREE = (dt.date(2030, 5, day) for day in (1, 2, 3))
@@ -51,8 +52,8 @@ def results(days=DAYS, systems=SYSTEMS):
 
 
 def tasks():
-    protocol = {"inputs": (), "query": "", "dates": 2, "sentences": 1, "start": ONE, "end": TWO}
-    return [Task(topic=t, target="es", name=t, reference=REFERENCE, **protocol) for t in TOPICS]
+    request = TimelineRequest(target="es", dates=2, sentences=1, start=ONE, end=TWO)
+    return [Task(topic, "es", topic, REFERENCE, (), request) for topic in TOPICS]
 
 
 def report(folder, cells, days=DAYS, notes=()):

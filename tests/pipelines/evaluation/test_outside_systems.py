@@ -30,9 +30,9 @@ def lay_out(root, files):
 def first_days(tmp_path, references, files):
     """The day of the timeline that was found, by reference."""
     tasks = load_dataset(lay_out(tmp_path / "dam", {"articles.jsonl": "", **references}))
-    [system] = load_systems([str(lay_out(tmp_path / "run=1", files))], tasks, [])
-    assert system.name == "run=1"
-    return {task.name: min(days) for task, days in system.timelines}
+    systems = load_systems([str(lay_out(tmp_path / "run=1", files))], tasks, [])
+    assert list(systems) == ["run=1"]
+    return {task.name: min(days) for task, days in systems["run=1"]}
 
 
 @pytest.fixture
