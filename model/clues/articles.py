@@ -41,11 +41,9 @@ def extract_clues(article: ArticleText, extractor: str, count: int = DEFAULT_CLU
 
 
 def keep_sentences(article: ArticleText, places: Sequence[int]) -> ArticleText:
-    return ArticleText(
-        **article.heading,
-        language=article.language,
+    return dataclasses.replace(
+        article,
         sentences=tuple(article.sentences[place] for place in places),
-        translated_from=article.translated_from,
         originals=own_sentences(article, places) if article.originals else (),
     )
 

@@ -5,7 +5,7 @@ import hashlib
 import pkgutil
 import threading
 from collections.abc import Sequence
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from chronoglot.model.dates.language import month_names as month_names
 from chronoglot.model.dates.tense import looks_ahead as looks_ahead, main_tense as main_tense
@@ -15,6 +15,12 @@ from chronoglot.schemas.errors import InputError
 
 
 class Tagger(Protocol):
+    languages: ClassVar[frozenset[str] | None]
+
+    @staticmethod
+    def requirements() -> list[str]:
+        """The installed versions of what it runs on. Raises InputError if a part is missing."""
+
     def tag(
         self, sentences: Sequence[str], language: str, published: dt.date | None
     ) -> list[tuple[Mention, ...]]:
@@ -24,27 +30,16 @@ class Tagger(Protocol):
         """
 
 
-class _TaggerClass(Protocol):
-    """What a row of `TAGGERS` names."""
-
-    languages: frozenset[str] | None
-
-    def __call__(self) -> Tagger: ...
-
-    def requirements(self) -> list[str]:
-        """The installed versions of what it runs on. Raises InputError if a part is missing."""
-
-
 TAGGERS = {"builtin": "builtin:BuiltinTagger", "heideltime": "heideltime:HeidelTimeTagger"}
 
 _loaded: dict[str, Tagger] = {}
 _loading = threading.Lock()
 
 
-def _tagger_class(name: str) -> _TaggerClass:
+def _tagger_class(name: str) -> type[Tagger]:
     if name not in TAGGERS:
         raise InputError(f"There is no date tagger {name!r}. Choose from: {', '.join(TAGGERS)}.")
-    found: _TaggerClass = pkgutil.resolve_name(f"{__name__}.{TAGGERS[name]}")
+    found: type[Tagger] = pkgutil.resolve_name(f"{__name__}.{TAGGERS[name]}")
     return found
 
 
