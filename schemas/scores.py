@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 Scores = dict[str, Any]
@@ -14,7 +14,7 @@ MEASURES = ("rouge1", "rouge2", "rougeL")
 RESULT_LABELS = ("topic", "reference", "target", "method", "summarizer", "ranker")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
 class Result:
     """One cell of an evaluation: one system's scores on one reference timeline."""
 
@@ -25,7 +25,7 @@ class Result:
     summarizer: str
     """Empty for an outside system, as is `ranker`. `method` is then its name."""
     ranker: str
-    scores: Scores
+    scores: Scores = field(kw_only=True)
 
     @property
     def labels(self) -> tuple[str, ...]:

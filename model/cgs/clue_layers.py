@@ -14,19 +14,6 @@ from chronoglot.model.cgs.layers import Attended, Attention, TokenEncoder, posit
 from chronoglot.schemas.checkpoints import Architecture
 
 
-class Cues(NamedTuple):
-    """A batch of articles, as the backbone has read them."""
-
-    vertices: Tensor
-    """[article, sentence, the backbone's width]"""
-    is_vertex: Tensor
-    adjacent: Tensor
-    clues: Tensor
-    """[article, token]"""
-    clue_vectors: Tensor
-    is_clue: Tensor
-
-
 class Memory(NamedTuple):
     graph: Attended | None
     clues: Attended | None
@@ -40,7 +27,7 @@ class Memory(NamedTuple):
 class ClueLayers(nn.Module):
     def __init__(self, shape: Architecture, outer: int) -> None:
         super().__init__()
-        self.shape, width = shape, shape.width
+        width = shape.width
         self.enter = _narrowing(outer, width)
         self.leave = nn.Sequential(nn.GELU(), nn.Linear(width, outer))
         self.gate = nn.Parameter(torch.zeros(outer))
@@ -52,19 +39,15 @@ class ClueLayers(nn.Module):
             self.enter_clues, self.clue_attention = _narrowing(outer, width), Attention(shape)
             self.clue_encoder, self.copying = TokenEncoder(shape), nn.Linear(width, 1)
 
-    def remember(self, cues: Cues) -> Memory:
-        graph = clues = None
-        if self.shape.parts.graph:
-            sentences = self.enter_vertices(cues.vertices[cues.is_vertex])
-            states = self.graph_encoder(sentences, cues.is_vertex, cues.adjacent)
-            graph = self.graph_attention.project(states, cues.is_vertex)
-        if self.shape.parts.reads == "clues":
-            states = self.enter_clues(cues.clue_vectors)
-            states = states + positional_encoding(*states.shape[1:]).to(states)
-            clues = self.clue_attention.project(
-                self.clue_encoder(states, cues.is_clue), cues.is_clue
-            )
-        return Memory(graph, clues, cues.clues)
+    def remember_graph(self, vertices: Tensor, is_vertex: Tensor, adjacent: Tensor) -> Attended:
+        """`vertices` is [article, sentence, the backbone's width]."""
+        states = self.graph_encoder(self.enter_vertices(vertices[is_vertex]), is_vertex, adjacent)
+        return self.graph_attention.project(states, is_vertex)
+
+    def remember_clues(self, vectors: Tensor, is_clue: Tensor) -> Attended:
+        states = self.enter_clues(vectors)
+        states = states + positional_encoding(*states.shape[1:]).to(states)
+        return self.clue_attention.project(self.clue_encoder(states, is_clue), is_clue)
 
     def forward(self, hidden: Tensor, memory: Memory, logits: Callable[[Tensor], Tensor]) -> Tensor:
         """P(w) at each place of the decoder's `hidden` states: equations 7 to 10."""

@@ -11,7 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from chronoglot.model.cgs.backbone import Backbone
 from chronoglot.model.cgs.batches import pad_graphs
-from chronoglot.model.cgs.clue_layers import ClueLayers, Cues, Memory
+from chronoglot.model.cgs.clue_layers import ClueLayers, Memory
 from chronoglot.schemas.checkpoints import Manifest
 from chronoglot.schemas.summaries import ArticleGraph
 
@@ -127,12 +127,15 @@ class JoinedNetwork(nn.Module):
         return encoded, present, vertices
 
     def _remember(self, sources: Sequence[Reading], vertices: list[Tensor]) -> Memory:
-        is_vertex, adjacent = pad_graphs([each.adjacent for each in sources], self.device)
-        clues, is_clue = self.backbone.padded([each.clues for each in sources])
-        states = pad_sequence(vertices, True).to(self.device)
-        return self.layers.remember(
-            Cues(states, is_vertex, adjacent, clues, self.backbone.embed(clues), is_clue)
-        )
+        tokens, is_clue = self.backbone.padded([each.clues for each in sources])
+        graph = clues = None
+        if self.shape.parts.graph:
+            is_vertex, adjacent = pad_graphs([each.adjacent for each in sources], self.device)
+            states = pad_sequence(vertices, True).to(self.device)
+            graph = self.layers.remember_graph(states, is_vertex, adjacent)
+        if self.shape.parts.reads == "clues":
+            clues = self.layers.remember_clues(self.backbone.embed(tokens), is_clue)
+        return Memory(graph, clues, tokens)
 
 
 def _repeats(tokens: list[int]) -> list[int]:

@@ -46,14 +46,13 @@ def train_checkpoint(
     torch.manual_seed(recipe.schedule.seed)
     manifest = msgspec.convert(recipe, Manifest, from_attributes=True)
     pairs, vocabulary = [*corpus.training, *corpus.validation], None
+    graphs = pair_graphs(pairs, manifest, output, report)
     network: Network | JoinedNetwork
     if recipe.backbone:
         network = load_joined(CheckpointRef("", manifest), recipe.backbone, device)
         if start:
             network.load_state_dict(load_joined(start, recipe.backbone, device).state_dict())
-        examples: Sequence[Any] = study_pairs(
-            pairs, pair_graphs(pairs, manifest, output, report), network, report
-        )
+        examples: Sequence[Any] = study_pairs(pairs, graphs, network, report)
     else:
         vocabulary, network = own_model(corpus, recipe, output * resuming, start, report)
         manifest = dataclasses.replace(manifest, architecture=network.shape)
@@ -63,7 +62,7 @@ def train_checkpoint(
                 encode_source(graph, vocabulary, shape),
                 encode_summary(pair.summary, vocabulary, shape),
             )
-            for pair, graph in zip(pairs, pair_graphs(pairs, manifest, output, report), strict=True)
+            for pair, graph in zip(pairs, graphs, strict=True)
         ]
     training, validation = examples[: len(corpus.training)], examples[len(corpus.training) :]
 

@@ -33,8 +33,8 @@ class Language:
 
     def __init__(self, data: dict[str, Any]) -> None:
         self._data = data
-        self._patterns: dict[tuple[str, str], re.Pattern[str]] = {}
-        self._rules: dict[str, list[re.Pattern[str]]] = {}
+        self.rules = functools.cache(self._compile_rules)
+        self.pattern = functools.cache(self._compile_pattern)
         self.spaced: bool = data["spaced"]
         self.numeric_order: str = data["numeric_order"]
         self.from_locale: bool = data["from_locale"]
@@ -107,33 +107,29 @@ class Language:
         names = self.words["weekday"].keys() | (self.words["month"] if self.from_locale else ())
         return frozenset(names if self._data["small_names"] else ())
 
-    def rules(self, kind: str) -> list[re.Pattern[str]]:
-        if kind not in self._rules:
-            self._rules[kind] = [
-                re.compile(self._start + f"(?:{self._expand(rule)})" + self._end)
-                for rule in self._data["rules"][kind]
-            ]
-        return self._rules[kind]
+    def _compile_rules(self, kind: str) -> list[re.Pattern[str]]:
+        return [
+            re.compile(self._start + f"(?:{self._expand(rule)})" + self._end)
+            for rule in self._data["rules"][kind]
+        ]
 
-    def pattern(self, section: str, name: str) -> re.Pattern[str]:
+    def _compile_pattern(self, section: str, name: str) -> re.Pattern[str]:
         """One entry of a section. If it is a table, `lastgroup` names the key that matched."""
-        if (section, name) not in self._patterns:
-            entry = self._data[section].get(name, [])
-            if isinstance(entry, dict):
-                body = "|".join(f"(?P<{key}>{self._any(each)})" for key, each in entry.items())
-            else:
-                body = self._any(entry) if section != "years" else self._expand("|".join(entry))
-            frame = {
-                "before": rf"{self._start}(?:%s)\s{{0,3}}\Z",
-                "after": rf"\s{{0,3}}(?:%s){self._end}",
-                "pieces": "%s",
-                "links": r"\s{0,3}(?:%s)\s{0,3}",
-            }.get(section, f"{self._start}(?:%s){self._end}")
-            if name == "clause_break" and self.spaced:
-                # A mark may touch the words beside it.
-                frame = rf"(?:{self._start}|{self._end})(?:%s)(?:{self._end}|{self._start})"
-            self._patterns[section, name] = re.compile(frame % (body or _NOTHING))
-        return self._patterns[section, name]
+        entry = self._data[section].get(name, [])
+        if isinstance(entry, dict):
+            body = "|".join(f"(?P<{key}>{self._any(each)})" for key, each in entry.items())
+        else:
+            body = self._any(entry) if section != "years" else self._expand("|".join(entry))
+        frame = {
+            "before": rf"{self._start}(?:%s)\s{{0,3}}\Z",
+            "after": rf"\s{{0,3}}(?:%s){self._end}",
+            "pieces": "%s",
+            "links": r"\s{0,3}(?:%s)\s{0,3}",
+        }.get(section, f"{self._start}(?:%s){self._end}")
+        if name == "clause_break" and self.spaced:
+            # A mark may touch the words beside it.
+            frame = rf"(?:{self._start}|{self._end})(?:%s)(?:{self._end}|{self._start})"
+        return re.compile(frame % (body or _NOTHING))
 
     def _any(self, templates: list[str]) -> str:
         return _GROUP_NAME.sub("(?:", self._expand("|".join(templates))) or _NOTHING

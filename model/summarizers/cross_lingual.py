@@ -18,13 +18,13 @@ def translate_articles(
     articles: Sequence[ArticleText], translator: CheckedTranslator, target: str
 ) -> list[ArticleText]:
     """Drops the sentences whose translation is warned. If all are, the article stays as it is."""
-    segments = [
-        [Segment(text, each.language, target) for text in each.sentences] for each in articles
-    ]
-    checked = translator.translate(segment for some in segments for segment in some)
-    done = {segment: None if each.warning else each.text for segment, each in checked.items()}
+    checked = translator.translate(
+        Segment(text, each.language, target) for each in articles for text in each.sentences
+    )
 
-    def translated(article: ArticleText, texts: list[str | None]) -> ArticleText:
+    def translated(article: ArticleText) -> ArticleText:
+        done = (checked[Segment(text, article.language, target)] for text in article.sentences)
+        texts = [None if each.warning else each.text for each in done]
         if article.language == target or not any(texts):
             return article
         kept = keep_sentences(article, [place for place, text in enumerate(texts) if text])
@@ -36,9 +36,7 @@ def translate_articles(
             originals=kept.originals or kept.sentences,
         )
 
-    return list(
-        map(translated, articles, ([done[segment] for segment in some] for some in segments))
-    )
+    return list(map(translated, articles))
 
 
 def write_summaries(

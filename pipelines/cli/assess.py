@@ -3,15 +3,10 @@
 import argparse
 import dataclasses
 import json
-import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from chronoglot.pipelines.cli.summary_flags import add_device_flag, language
-from chronoglot.schemas.articles import LeftOut
-from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.summaries import Pair
 
-_log = logging.getLogger("chronoglot")
 _FORMAT = 1
 
 
@@ -41,9 +36,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from chronoglot.model.metrics.summaries import scoring
     from chronoglot.model.runtime.device import resolve_device
+    from chronoglot.transforms.readers.training_pairs import read_references, read_summaries
 
-    pairs = _references(args.references)
-    summaries = _summaries(args.summaries, pairs)
+    pairs = read_references(args.references)
+    summaries = read_summaries(args.summaries, pairs)
     bert = (
         None if args.moverscore is None else args.moverscore or scoring.default_bert(args.language)
     )
@@ -64,43 +60,6 @@ def run(args: argparse.Namespace) -> None:
             _line(span, band.articles, *_percent(band.scores), f"{100 * band.rouge_l_change:+.2f}")
         )
     print(scorer.signature)
-
-
-def _references(paths: Sequence[str]) -> list[Pair]:
-    from chronoglot.transforms.readers.training_pairs import read_pairs
-
-    pairs = []
-    for record in read_pairs(paths):
-        if isinstance(record, LeftOut):
-            raise InputError(f"{record.file}, {record.position}: {record.reason}")
-        pairs.append(record)
-    if not pairs:
-        raise InputError(f"There are no references in {', '.join(paths)}.")
-    return pairs
-
-
-def _summaries(path: str, pairs: Sequence[Pair]) -> list[str]:
-    """The summary of each pair. An article that has none gets an empty one, which scores 0."""
-    from chronoglot.transforms.readers.training_pairs import (
-        is_text_file,
-        read_lines,
-        read_summaries,
-    )
-
-    if is_text_file(path):
-        if len(lines := read_lines(path)) != len(pairs):
-            raise InputError(f"{path} has {len(lines):,} lines for {len(pairs):,} references.")
-        return lines
-    found = read_summaries(path)
-    missing = sum(pair.article_id not in found for pair in pairs)
-    if missing == len(pairs):
-        raise InputError(
-            f"No summary in {path} has the id of a reference. Give the references an `id` field, "
-            "and summarize that same file."
-        )
-    if missing:
-        _log.warning("%s of the references have no summary, and score 0.", f"{missing:,}")
-    return [found.get(pair.article_id, "") for pair in pairs]
 
 
 def _percent(scores: Mapping[str, float]) -> list[str]:

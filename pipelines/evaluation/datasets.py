@@ -96,7 +96,12 @@ def _topic_tasks(folder: Path, language: str) -> Iterator[Task]:
 
 
 def _task(
-    topic: str, target: str, name: str, days: DatedSummaries, inputs: Sequence[Path], query: str
+    topic: str,
+    target: str,
+    name: str,
+    days: DatedSummaries,
+    inputs: Sequence[Path | str],
+    query: str,
 ) -> Task:
     if not days:
         raise InputError(f"The reference {name!r} of {topic} has no entry to score against")
@@ -118,8 +123,7 @@ def _as_entity_task(task: Task) -> Task:
     published = {each.date for each in articles if isinstance(each, Article) and each.date}
     first, last = min(published, default=dt.date.max), max(published, default=dt.date.min)
     days = {day: texts for day, texts in task.reference.items() if first <= day <= last}
-    inputs = [Path(path) for path in task.inputs]
-    cut = _task(task.topic, task.target, task.name, days, inputs, task.topic.replace("_", " "))
+    cut = _task(task.topic, task.target, task.name, days, task.inputs, task.topic.replace("_", " "))
     start, end = min(days) - _ENTITY_MARGIN, max(days) + _ENTITY_MARGIN
     return replace(cut, request=replace(cut.request, start=start, end=end))
 

@@ -13,7 +13,7 @@ from chronoglot.pipelines.evaluation.outside_systems import OutsideSystems
 from chronoglot.pipelines.evaluation.predictions import Prediction
 from chronoglot.pipelines.evaluation.survey import PublicationDay
 from chronoglot.pipelines.runtime.job import Job
-from chronoglot.schemas.scores import RESULT_LABELS, DatedSummaries, Result
+from chronoglot.schemas.scores import DatedSummaries, Result
 from chronoglot.schemas.settings import TimelineRequest
 from chronoglot.schemas.timelines import Entry, Timeline, TimelineSentence
 from chronoglot.transforms.base import PCollection
@@ -31,10 +31,6 @@ _MEASURES = ("rouge1", "rouge2")
 class _ScoredCell:
     cell: Cell
     scores_json: str
-
-    def result(self) -> Result:
-        labels = dict(zip(RESULT_LABELS, self.cell, strict=True))
-        return Result(**labels, scores=json.loads(self.scores_json))
 
 
 def score_cells(
@@ -73,7 +69,7 @@ def score_cells(
         )
 
     scored = collect(job, "score", "Scoring the timelines", build, _ScoredCell)
-    return [each.result() for each in scored]
+    return [Result(*each.cell, scores=json.loads(each.scores_json)) for each in scored]
 
 
 def _as_timeline(summaries: DatedSummaries, task: Task) -> Timeline:

@@ -34,14 +34,11 @@ def text_rows(file: Content, part: Part, encoding: str, fields: Fields) -> Rows:
         rest = (line or "" for line in bounded_lines(stream))
         lines = itertools.chain((text + stream.readline(MIB)).splitlines(), rest)
         for position, record in export_rows(export, lines):
-            yield position, UndecodableError(encoding) if _has_undecodable(record) else record
+            is_garbled = isinstance(record, dict) and any(map(is_undecodable, record.values()))
+            yield position, UndecodableError(encoding) if is_garbled else record
     else:
         record = {"id": part.id, "text": text}
         yield WHOLE_FILE, UndecodableError(encoding) if is_undecodable(text) else record
-
-
-def _has_undecodable(record: object) -> bool:
-    return isinstance(record, dict) and any(map(is_undecodable, record.values()))
 
 
 def docx_rows(file: Content, part: Part, encoding: str, fields: Fields) -> Rows:

@@ -1,6 +1,7 @@
-"""Reads training pairs from JSON Lines or Parquet, and from two line-aligned text files."""
+"""Reads pairs and summaries from JSON Lines or Parquet, and from line-aligned text files."""
 
 import dataclasses
+import logging
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -20,6 +21,7 @@ from chronoglot.transforms.readers.streams import (
     is_undecodable,
 )
 
+_log = logging.getLogger("chronoglot")
 _ENCODING = "utf-8-sig"
 _TABLE_ENDINGS = tuple(ending for ending, name in FORMAT_BY_ENDING.items() if name != "text")
 _COLUMNS = [field.name for field in dataclasses.fields(Pair)]
@@ -42,17 +44,40 @@ def read_pairs(paths: Sequence[str]) -> Iterator[Pair | LeftOut]:
         yield _pair(record, file, position)
 
 
-def read_summaries(path: str) -> dict[str, str]:
-    """Summaries by article id, from a table or from the output folder of `summarize`."""
-    summaries = {}
+def read_references(paths: Sequence[str]) -> list[Pair]:
+    pairs = []
+    for record in read_pairs(paths):
+        if isinstance(record, LeftOut):
+            raise InputError(f"{record.file}, {record.position}: {record.reason}")
+        pairs.append(record)
+    if not pairs:
+        raise InputError(f"There are no references in {', '.join(paths)}.")
+    return pairs
+
+
+def read_summaries(path: str, pairs: Sequence[Pair]) -> list[str]:
+    """The summary of each pair. An article that has none gets an empty one, which scores 0."""
+    if is_text_file(path):
+        if len(lines := read_lines(path)) != len(pairs):
+            raise InputError(f"{path} has {len(lines):,} lines for {len(pairs):,} references.")
+        return lines
+    found = {}
     for file, position, record in _rows([path], "summaries"):
         if isinstance(record, BadRecordError):
             raise InputError(f"{file}, {position}: {record}")
         if not isinstance(record, Mapping) or not isinstance(record.get("summary"), str):
             raise InputError(f"{file}, {position}: it has no summary.")
         if article_id := _article_id(record):
-            summaries[article_id] = record["summary"]
-    return summaries
+            found[article_id] = record["summary"]
+    missing = sum(pair.article_id not in found for pair in pairs)
+    if missing == len(pairs):
+        raise InputError(
+            f"No summary in {path} has the id of a reference. Give the references an `id` field, "
+            "and summarize that same file."
+        )
+    if missing:
+        _log.warning("%s of the references have no summary, and score 0.", f"{missing:,}")
+    return [found.get(pair.article_id, "") for pair in pairs]
 
 
 def _rows(paths: Sequence[str], kind: str) -> Iterator[tuple[str, str, object]]:
