@@ -6,6 +6,7 @@ import apache_beam as beam
 from apache_beam.testing.util import assert_that, equal_to
 from apache_beam.transforms import combiners
 from support.faults import SAMPLE
+from support.tagging import tag_dates
 
 from chronoglot import transforms
 from chronoglot.model.text.documents import clean_article
@@ -19,8 +20,21 @@ from chronoglot.transforms import TagDates
 def test_each_way_gives_the_five_days_asked_for():
     request, models = TimelineRequest(target="en", dates=5), choose_models([], ["en"])
 
+    by_votes = ["03-09", "03-11", "03-20", "04-17", "05-10"]
+    by_references = ["03-04", "03-09", "04-02", "04-17", "05-10"]
+    expected = {"stages": by_votes, "late-translate": by_references, "mid": by_references}
+
     def lines(pair):
-        return pair[0], [bool(entry.sentences) for entry in pair[1].entries]
+        """Each day with how many distinct lines name it, or were published on it."""
+        return pair[0], [
+            (f"{day.date:%m-%d}", len({s.text for s in day.sentences if tells(s, day.date)}))
+            for day in pair[1].entries
+        ]
+
+    def tells(line, day):
+        article = Article(text=line.text, date=line.published, language="en")
+        [sentence] = tag_dates(clean_article(article)).sentences
+        return day in (line.published, *(each.day for each in sentence.mentions))
 
     def build(pipeline):
         articles = pipeline | transforms.ReadArticles(SAMPLE)
@@ -40,7 +54,8 @@ def test_each_way_gives_the_five_days_asked_for():
             built[method] = documents | method >> BuildTimelines([request], models, method)
         for name, pairs in built.items():
             found = pairs | f"Lines {name}" >> beam.Map(lines)
-            assert_that(found, equal_to([(request, [True] * 5)]), f"Check {name}")
+            wanted = [(day, 2) for day in expected[name]]
+            assert_that(found, equal_to([(request, wanted)]), f"Check {name}")
 
     Runner().run("compose", build)
 

@@ -23,8 +23,11 @@ def test_ml_crisis_has_a_task_for_each_language_with_a_reference(tmp_path):
     english, spanish = load_dataset(lay_out(tmp_path, dict.fromkeys(files, REFERENCE)))
     assert (english.topic, english.target, spanish.target) == ("flood", "en", "es")
     assert english.inputs == (str(tmp_path / "es/flood"), str(tmp_path / "fr/flood"))
-    assert (spanish.dates, spanish.sentences, spanish.query) == (3, 2, "")
-    assert (spanish.start, spanish.end) == (dt.date(2030, 5, 1), dt.date(2030, 5, 20))
+    assert (spanish.request.dates, spanish.request.sentences, spanish.request.query) == (3, 2, "")
+    assert (spanish.request.start, spanish.request.end) == (
+        dt.date(2030, 5, 1),
+        dt.date(2030, 5, 20),
+    )
 
 
 def test_news_tls_and_timeline17_have_a_task_for_each_reference(tmp_path):

@@ -120,8 +120,10 @@ def test_summarize_with_a_checkpoint_and_assess_the_result(run, checkpoint, tmp_
     run("summarize", "few.jsonl", "--output=out", "--translator=apertium", *flags)
     written = {name: row["summary"] for name, row in summaries().items() if row["generated"]}
     # The check doubts "lighthouse" for "faro", and puts an extract in its place.
-    assert written == {p.article_id: p.summary for p in pairs if p.article_id in written}
-    assert len(written) >= len(pairs) - 2
+    assert written == {p.article_id: p.summary for p in pairs if "faro" not in p.text}
+    for pair in (p for p in pairs if "faro" in p.text):
+        [extract] = summaries()[pair.article_id]["original"]
+        assert extract in pair.text
     assert (
         resolve_checkpoint(checkpoint).manifest.fingerprint
         in (tmp_path / "out/run.json").read_text()

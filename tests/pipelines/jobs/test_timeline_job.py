@@ -24,6 +24,7 @@ from chronoglot.model.ranking import RANKERS
 from chronoglot.model.summarizers import SUMMARIZERS
 from chronoglot.model.text.language import detect_language
 from chronoglot.pipelines import BuildTimelines, choose_models
+from chronoglot.pipelines.methods import METHODS
 from chronoglot.schemas import TimelineRequest, read_timeline
 from chronoglot.schemas.warnings import Concern
 from chronoglot.transforms import CleanArticles, ReadArticles, TagDates
@@ -113,7 +114,11 @@ def test_a_language_with_no_translator_votes_and_gives_way_to_the_others(job):
     [eruption] = [entry for entry in english.entries if entry.date == ERUPTION]
     assert eruption.articles["de"] == 2
     assert "de" not in {each.language for each in (*eruption.sentences, *eruption.more)}
-    assert all(each.warning for each in sentences_of(english) if detect_language(each.text) == "de")
+    german = [each for each in sentences_of(english) if each.language == "de"]
+    [airport] = [entry for entry in english.entries if entry.date == AIRPORT]
+    assert german == [*airport.sentences, *airport.more]  # No other language tells that day.
+    assert german == [each for each in sentences_of(english) if detect_language(each.text) == "de"]
+    assert {each.warning for each in german} == {Concern.NO_TRANSLATOR}
     advice = "No translator from German to English: install an Apertium package"
     assert job.err.count(advice) == 1
     assert any(each.startswith(advice) for each in run_report(job.output)["warnings"])
@@ -201,6 +206,12 @@ def test_each_summarizer_fills_fusions_days(variants, summarizer):
     assert all(
         each.translator or each.language == "en" for each in sentences_of(variants[summarizer])
     )
+    assert {entry.date for entry in entries} == {each.date for each in variants["fusion"].entries}
+    lines = {name: sentences_of(variants[name]) for name in ("fusion", *SUMMARIZERS)}
+    # On so small a sample, these three choose the same lines.
+    agreeing = {"textrank-bm25", "elsa", "agc"}
+    alike = {name for name in lines if lines[name] == lines[summarizer]}
+    assert alike == (agreeing if summarizer in agreeing else {summarizer})
 
 
 @pytest.mark.parametrize("ranker", RANKERS)
@@ -214,11 +225,14 @@ def test_each_ranker_gives_fusion_publication_days(variants, ranker):
     assert any(entry.sentences for entry in entries)
 
 
-def test_the_leads_flag_keeps_first_sentences(tmp_path):
-    from support.faults import NO_MODELS, chronoglot
-
+@pytest.mark.parametrize("method", METHODS)
+def test_the_leads_flag_keeps_first_sentences(tmp_path, method):
     lead, later = "The dam above the town broke apart.", "Water filled every street of the town."
-    (tmp_path / "2031-05-05.txt").write_text(f"{lead} {later}")
-    call = ("timeline", tmp_path / "2031-05-05.txt", *NO_MODELS, "--output", tmp_path / "out")
-    said = chronoglot(*call, "--leads=1").stdout
-    assert (lead in said, later in said) == (True, False)
+    source = write(tmp_path / "2031-05-05.txt", f"{lead} {later}")
+
+    def shown(output, *flags):
+        assert timeline(source, output, "--target=en", "--method", method, *flags) == 0
+        return {each.text for each in sentences_of(read_timeline(output / "all/en/timeline.json"))}
+
+    assert shown(tmp_path / "whole") == {lead, later}
+    assert shown(tmp_path / "leads", "--leads=1") == {lead}

@@ -108,8 +108,37 @@ def test_a_language_with_no_translator_is_shown_with_a_warning(timelines, method
     assert (sentence.text, sentence.warning) == (GERMAN["text"], Concern.NO_TRANSLATOR)
 
 
-def test_mid_summarizes_again_a_day_that_two_languages_fill(timelines):
+def test_mid_summarizes_again_a_day_that_two_languages_fill(timelines, tmp_path):
     assert len(by_day(timelines["mid", 9])[5].sentences) == 1
+    # Each day, one language links what the other two say. No order of them has it first each time.
+    texts = {
+        "en": (
+            "The soldiers repaired the bridge in the morning.",
+            "The doctors closed the hospital in the night.",
+            "The soldiers and the doctors visited the bridge and the hospital.",
+        ),
+        "es": (
+            "Los soldados repararon el puente por la mañana.",
+            "Los doctores cerraron el hospital por la noche.",
+            "Los soldados y los doctores visitaron el puente y el hospital.",
+        ),
+        "it": (
+            "I soldati hanno riparato il ponte di mattina.",
+            "I dottori hanno chiuso il grande ospedale di notte.",
+            "I soldati e i dottori hanno visitato il ponte e il grande ospedale.",
+        ),
+    }
+    records = [
+        {"language": code, "date": str(may(5 + day)), "text": texts[code][(place + day) % 3]}
+        for day in range(3)
+        for place, code in enumerate(texts)
+    ]
+    request = TimelineRequest(target="en", dates=3, sentences=1, more=0, summarizer="textrank-bm25")
+    mid = BuildTimelines([request], choose_models(texts, "en", translator="apertium"), "mid")
+    articles = beam.Create(list(read_records(records)))
+    [(_, made)] = collect(tmp_path, lambda p: p | articles | CleanArticles() | TagDates() | mid)
+    shown = [[each.original for each in entry.sentences] for entry in made.entries]
+    assert shown == [[texts[code][2]] for code in ("it", "es", "en")]
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,12 @@ import datetime as dt
 import itertools
 import os
 import shutil
+import signal
 
 import msgspec
 import pyarrow.parquet as pq
 import pytest
-from support.faults import Child, Trap, chronoglot, shown
+from support.faults import Trap, chronoglot, shown, start
 
 from chronoglot.pipelines.runtime import store as stores
 from chronoglot.pipelines.runtime.store import Compaction, compact_store, open_store
@@ -80,8 +81,11 @@ def test_a_kill_at_any_step_loses_no_row(store):
     for step in itertools.count(1):
         copy = shutil.copytree(store, store.with_name(f"cut-{step}"))
         trap = Trap(r"os\.(rename|remove) .*\.parquet'", nth=step)
-        if Child(compact_store, str(copy), trap=trap).wait().status >= 0:
+        child = start("compact", copy, trap=trap).wait()
+        if child.status == 0:
+            assert values(copy) == "ABCD"
             break
+        assert child.status == -signal.SIGKILL, child.stderr
         assert set(values(copy)) == set("ABCD")
         compact_store(str(copy), keep_days=30)
         assert values(copy) == "BCD"

@@ -8,6 +8,7 @@ import time
 
 import pytest
 from support.faults import CHANGES_TO_FILES, Child, Trap, publish, report, shown
+from support.logged import logged
 
 from chronoglot.pipelines.runtime.job import start_job
 from chronoglot.schemas.errors import InputError
@@ -94,8 +95,13 @@ def test_a_disk_that_fills_at_any_step_changes_nothing(last_night):
 def test_a_second_run_waits_for_the_first(last_night):
     pause = Trap(r"os\.symlink", "pause", 3)
     first = Child(publish, last_night, NEW, trap=pause)
-    second = Child(publish, last_night, NEW | {"index.html": "second"})
-    time.sleep(1)
+    second = Child(logged, publish, last_night, NEW | {"index.html": "second"})
+    deadline = time.monotonic() + 120
+    while "Waiting for another run to finish" not in second.said("stderr"):
+        assert second.process.is_alive(), "it did not wait"
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    second.process.join(1)
     assert second.process.is_alive()
     assert whole_run(last_night) == OLD
     pause.resume.set()
