@@ -10,7 +10,8 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from chronoglot.model.cgs.backbone import Backbone
-from chronoglot.model.cgs.clue_layers import ClueLayers, Cues, Memory
+from chronoglot.model.cgs.batches import pad_graphs
+from chronoglot.model.cgs.clue_layers import ClueLayers, Memory
 from chronoglot.schemas.checkpoints import Manifest
 from chronoglot.schemas.summaries import ArticleGraph
 
@@ -93,11 +94,8 @@ class JoinedNetwork(nn.Module):
         """Greedy, with a key-value cache. An article that has ended leaves the batch."""
         backbone = self.backbone
         encoded, present, vertices = self._encode(sources)
-        memory, cache, live = (
-            self._remember(sources, vertices),
-            backbone.new_cache(),
-            list(range(len(sources))),
-        )
+        memory, cache = self._remember(sources, vertices), backbone.new_cache()
+        live = list(range(len(sources)))
         summaries: list[list[int]] = [[] for _ in sources]
         last = torch.tensor([backbone.start] * len(sources), device=self.device)
         for _ in range(self.shape.max_summary_tokens):
@@ -112,12 +110,8 @@ class JoinedNetwork(nn.Module):
                     break
                 rows = torch.tensor(going, device=self.device)
                 cache.batch_select_indices(rows)
-                memory, last, encoded, present = (
-                    memory.keep(rows),
-                    last[rows],
-                    encoded[rows],
-                    present[rows],
-                )
+                memory, last = memory.keep(rows), last[rows]
+                encoded, present = encoded[rows], present[rows]
             for article, [token] in zip(live, last.tolist(), strict=True):
                 summaries[article].append(token)
         return summaries
@@ -133,17 +127,15 @@ class JoinedNetwork(nn.Module):
         return encoded, present, vertices
 
     def _remember(self, sources: Sequence[Reading], vertices: list[Tensor]) -> Memory:
-        _, is_vertex = self.backbone.padded([[0] * len(each.spans) for each in sources])
-        adjacent = torch.eye(is_vertex.shape[1], dtype=torch.bool).repeat(len(sources), 1, 1)
-        for row, source in enumerate(sources):
-            adjacent[row, : len(source.spans), : len(source.spans)] = torch.from_numpy(
-                source.adjacent
-            )
-        clues, is_clue = self.backbone.padded([each.clues for each in sources])
-        states, adjacent = pad_sequence(vertices, True).to(self.device), adjacent.to(self.device)
-        return self.layers.remember(
-            Cues(states, is_vertex, adjacent, clues, self.backbone.embed(clues), is_clue)
-        )
+        tokens, is_clue = self.backbone.padded([each.clues for each in sources])
+        graph = clues = None
+        if self.shape.parts.graph:
+            is_vertex, adjacent = pad_graphs([each.adjacent for each in sources], self.device)
+            states = pad_sequence(vertices, True).to(self.device)
+            graph = self.layers.remember_graph(states, is_vertex, adjacent)
+        if self.shape.parts.reads == "clues":
+            clues = self.layers.remember_clues(self.backbone.embed(tokens), is_clue)
+        return Memory(graph, clues, tokens)
 
 
 def _repeats(tokens: list[int]) -> list[int]:

@@ -9,11 +9,11 @@ import apache_beam as beam
 from chronoglot.pipelines.evaluation.collect import collect
 from chronoglot.pipelines.evaluation.datasets import Task
 from chronoglot.pipelines.evaluation.grid import Step
-from chronoglot.pipelines.evaluation.outside_systems import OutsideSystem
+from chronoglot.pipelines.evaluation.outside_systems import OutsideSystems
 from chronoglot.pipelines.evaluation.predictions import Prediction
 from chronoglot.pipelines.evaluation.survey import PublicationDay
 from chronoglot.pipelines.runtime.job import Job
-from chronoglot.schemas.scores import RESULT_LABELS, DatedSummaries, Result
+from chronoglot.schemas.scores import DatedSummaries, Result
 from chronoglot.schemas.settings import TimelineRequest
 from chronoglot.schemas.timelines import Entry, Timeline, TimelineSentence
 from chronoglot.transforms.base import PCollection
@@ -32,15 +32,11 @@ class _ScoredCell:
     cell: Cell
     scores_json: str
 
-    def result(self) -> Result:
-        labels = dict(zip(RESULT_LABELS, self.cell, strict=True))
-        return Result(**labels, scores=json.loads(self.scores_json))
-
 
 def score_cells(
     job: Job,
     predicted: Sequence[tuple[Step, str]],
-    systems: Sequence[OutsideSystem],
+    systems: OutsideSystems,
     days: Sequence[PublicationDay],
     rouge: str,
 ) -> list[Result]:
@@ -56,10 +52,10 @@ def score_cells(
                 references[cell], requests[cell] = [task.reference], request
             kept = pipeline | f"Read {step.name}" >> ReadRecords(folder, Prediction)
             timelines.append(kept | f"Label {step.name}" >> beam.FlatMap(_by_cell, requests))
-        for number, system in enumerate(systems):
+        for number, (name, own) in enumerate(systems.items()):
             given = []
-            for task, summaries in system.timelines:
-                cell = (*task.labels, system.name, "", "")
+            for task, summaries in own:
+                cell = (*task.labels, name, "", "")
                 references[cell] = [task.reference]
                 given.append((cell, _as_timeline(summaries, task)))
             timelines.append(pipeline | f"System {number}" >> beam.Create(given))
@@ -73,7 +69,7 @@ def score_cells(
         )
 
     scored = collect(job, "score", "Scoring the timelines", build, _ScoredCell)
-    return [each.result() for each in scored]
+    return [Result(*each.cell, scores=json.loads(each.scores_json)) for each in scored]
 
 
 def _as_timeline(summaries: DatedSummaries, task: Task) -> Timeline:

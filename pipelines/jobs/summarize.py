@@ -9,6 +9,7 @@ from typing import Literal
 
 import apache_beam as beam
 
+from chronoglot.model.clues.articles import article_text
 from chronoglot.model.clues.extractors import (
     SPACY_PIPELINES,
     ClueChoice,
@@ -17,7 +18,7 @@ from chronoglot.model.clues.extractors import (
     resolve_extractor,
 )
 from chronoglot.model.runtime.device import workers_device
-from chronoglot.model.summarizers.articles import check_summarizer
+from chronoglot.model.summarizers.articles import best_part, check_summarizer
 from chronoglot.model.translation.planning import plan_translation
 from chronoglot.pipelines.jobs.intake import Intake, take_in
 from chronoglot.pipelines.jobs.model_choice import ModelChoice
@@ -28,10 +29,10 @@ from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.models import ModelRef
 from chronoglot.schemas.parquet import parquet_files, records_in
 from chronoglot.schemas.summaries import DEFAULT_SUMMARIZER, ArticleGraph, ArticleSummary
+from chronoglot.transforms.counters import map_each
 from chronoglot.transforms.exports.digest import render_digest
 from chronoglot.transforms.records import WriteRecords
 from chronoglot.transforms.summaries.articles import (
-    KeepBestPart,
     SummarizeArticles,
     TranslateArticles,
     TranslateSummaries,
@@ -47,19 +48,14 @@ _FOR_AN_LLM, _SPARE = 30, 1
 
 
 @dataclass(frozen=True, kw_only=True)
-class SummarySettings:
+class SummarySettings(ModelChoice):
     target: str
     summarizer: str = DEFAULT_SUMMARIZER
     sentences: int = 3
     translate: Literal["after", "before"] = "after"
     """Pipe-ST or Pipe-TS. A checkpoint's own languages decide this for it."""
     clues: ClueChoice = "auto"
-    checkpoint: str | None = None
-    translator: str = "auto"
-    device: str = "auto"
-    accelerator: str = ""
     graphs: bool = False
-    llm_url: str | None = None
 
 
 def summarize(
@@ -84,14 +80,7 @@ def summarize(
             if checkpoint
             else target * (settings.translate == "before")
         )
-        choice = ModelChoice(
-            translator=settings.translator,
-            device=settings.device,
-            checkpoint=settings.checkpoint,
-            accelerator=settings.accelerator,
-            llm_url=settings.llm_url,
-        )
-        models = choice.settle(job, intake, languages, [target], settings.summarizer)
+        models = settings.settle(job, intake, languages, [target], settings.summarizer)
         extractors = _settle_clues(job, settings, checkpoint, [read] if read else list(languages))
         uses_spacy = set(extractors.values()) != {PLAIN_CLUES}
 
@@ -105,7 +94,7 @@ def summarize(
                     if checkpoint
                     else _FOR_AN_LLM
                 )
-                articles |= KeepBestPart(most)
+                articles = articles | beam.Map(article_text) | map_each("clues", best_part, most)
             if read:
                 articles |= TranslateArticles(models, read)
             graphs = (

@@ -38,19 +38,19 @@ def model(checkpoint):
 def test_the_lexicon_finds_translations_of_words_that_swap_places():
     nouns, adjectives = range(10, 25), range(25, 40)
     parallel = [([6, 7, n, a, 8], [6, 7, a + 30, n + 30, 8]) for n in nouns for a in adjectives]
-    lexicon = learn_lexicon(parallel, 70, keep=2)
+    candidates, chances = learn_lexicon(parallel, 70, keep=2)
     for token in (*nouns, *adjectives):
-        assert lexicon.candidates[token, 0] == token + 30
-        assert lexicon.chances[token, 0] > 0.9
-    assert (lexicon.candidates[5, 0], lexicon.chances[5].tolist()) == (5, [1, 0])
-    np.testing.assert_allclose(lexicon.chances.sum(1), 1, atol=1e-6)
+        assert candidates[token, 0] == token + 30
+        assert chances[token, 0] > 0.9
+    assert (candidates[5, 0], chances[5].tolist()) == (5, [1, 0])
+    np.testing.assert_allclose(chances.sum(1), 1, atol=1e-6)
 
 
 def test_the_naive_strategy_renormalizes_the_top_candidates():
     parallel = [([5], [6])] * 6 + [([5], [7])] * 2 + [([5], [8])]
-    lexicon = learn_lexicon(parallel, 10, keep=2)
-    assert lexicon.candidates[5].tolist() == [6, 7]
-    np.testing.assert_allclose(lexicon.chances[5], [0.75, 0.25], atol=1e-3)
+    candidates, chances = learn_lexicon(parallel, 10, keep=2)
+    assert candidates[5].tolist() == [6, 7]
+    np.testing.assert_allclose(chances[5], [0.75, 0.25], atol=1e-3)
 
 
 def test_a_chinese_summary_keeps_its_punctuation():
@@ -116,10 +116,15 @@ def test_a_run_stopped_between_any_two_files_resumes_exactly(tmp_path, monkeypat
     monkeypatch.setattr(Folder, "write", failing)
     with pytest.raises(KeyboardInterrupt):
         train_checkpoint(toy_corpus(), recipe, str(tmp_path / "stopped"))
-    resumed = train_checkpoint(toy_corpus(), recipe, str(tmp_path / "stopped"))
-    assert (resumed.manifest, resumed.losses) == (whole.manifest, whole.losses)
-    assert resumed.resumed_at == (3 if last_write >= 10 else 0)
-    assert load_checkpoint(resolve_checkpoint(tmp_path / "stopped")).manifest == whole.manifest
+    updates = []
+    resumed = train_checkpoint(
+        toy_corpus(), recipe, str(tmp_path / "stopped"), report=updates.append
+    )
+    assert resumed == whole
+    first_step = next(each.done for each in updates if each.loss is not None)
+    assert first_step - 1 == (3 if last_write >= 10 else 0)
+    saved = load_checkpoint(resolve_checkpoint(tmp_path / "stopped")).manifest
+    assert saved == resolve_checkpoint(tmp_path / "whole").manifest
 
 
 def test_another_run_is_not_mistaken_for_this_one(checkpoint, tmp_path):
@@ -137,8 +142,8 @@ def test_another_run_is_not_mistaken_for_this_one(checkpoint, tmp_path):
 
 def test_mixed_precision_learns_and_keeps_fp32_weights(tmp_path):
     recipe = dataclasses.replace(toy_recipe(steps=20), precision="bf16")
-    mixed = train_checkpoint(toy_corpus(), recipe, str(tmp_path / "mixed")).losses
-    full = train_checkpoint(toy_corpus(), toy_recipe(steps=0), str(tmp_path / "full")).losses
+    mixed = train_checkpoint(toy_corpus(), recipe, str(tmp_path / "mixed"))
+    full = train_checkpoint(toy_corpus(), toy_recipe(steps=0), str(tmp_path / "full"))
     assert mixed[0] != full[0]
     assert mixed[0] == pytest.approx(full[0], rel=0.02)
     assert mixed[20] < mixed[0] / 2

@@ -4,17 +4,19 @@ import re
 
 import pyarrow.parquet as pq
 import pytest
+from support.results import read_results
 
 from chronoglot.model.metrics.enrichment import date_enrichment
 from chronoglot.model.metrics.significance import randomization_test
 from chronoglot.model.metrics.timelines import score_timeline
 from chronoglot.pipelines.evaluation.datasets import Task
 from chronoglot.pipelines.evaluation.report import write_report
-from chronoglot.pipelines.evaluation.results import read_results, results_parquet
+from chronoglot.pipelines.evaluation.results import results_parquet
 from chronoglot.pipelines.evaluation.survey import PublicationDay
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.files import Folder
 from chronoglot.schemas.scores import Result
+from chronoglot.schemas.settings import TimelineRequest
 from chronoglot.schemas.timelines import Coverage
 
 ONE, TWO, THREE = (dt.date(2030, 5, day) for day in (1, 2, 3))
@@ -50,8 +52,8 @@ def results(days=DAYS, systems=SYSTEMS):
 
 
 def tasks():
-    protocol = {"inputs": (), "query": "", "dates": 2, "sentences": 1, "start": ONE, "end": TWO}
-    return [Task(topic=t, target="es", name=t, reference=REFERENCE, **protocol) for t in TOPICS]
+    request = TimelineRequest(target="es", dates=2, sentences=1, start=ONE, end=TWO)
+    return [Task(topic, "es", topic, REFERENCE, (), request) for topic in TOPICS]
 
 
 def report(folder, cells, days=DAYS, notes=()):

@@ -5,10 +5,10 @@ import json
 import pytest
 from support.article_files import json_lines, write
 from support.dam_story import ARTICLES, DAM_BROKE, chronoglot, run_report
+from support.results import read_results
 
 from chronoglot.pipelines.evaluation.datasets import load_dataset
 from chronoglot.pipelines.evaluation.outside_systems import load_systems
-from chronoglot.pipelines.evaluation.results import read_results
 from chronoglot.pipelines.jobs.model_choice import ModelChoice
 
 FIFTH = f"2031-05-05\n{DAM_BROKE}\n-----\n"
@@ -30,9 +30,9 @@ def lay_out(root, files):
 def first_days(tmp_path, references, files):
     """The day of the timeline that was found, by reference."""
     tasks = load_dataset(lay_out(tmp_path / "dam", {"articles.jsonl": "", **references}))
-    [system] = load_systems([str(lay_out(tmp_path / "run=1", files))], tasks, [])
-    assert system.name == "run=1"
-    return {task.name: min(days) for task, days in system.timelines}
+    systems = load_systems([str(lay_out(tmp_path / "run=1", files))], tasks, [])
+    assert list(systems) == ["run=1"]
+    return {task.name: min(days) for task, days in systems["run=1"]}
 
 
 @pytest.fixture

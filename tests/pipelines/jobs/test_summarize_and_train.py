@@ -120,8 +120,10 @@ def test_summarize_with_a_checkpoint_and_assess_the_result(run, checkpoint, tmp_
     run("summarize", "few.jsonl", "--output=out", "--translator=apertium", *flags)
     written = {name: row["summary"] for name, row in summaries().items() if row["generated"]}
     # The check doubts "lighthouse" for "faro", and puts an extract in its place.
-    assert written == {p.article_id: p.summary for p in pairs if p.article_id in written}
-    assert len(written) >= len(pairs) - 2
+    assert written == {p.article_id: p.summary for p in pairs if "faro" not in p.text}
+    for pair in (p for p in pairs if "faro" in p.text):
+        [extract] = summaries()[pair.article_id]["original"]
+        assert extract in pair.text
     assert (
         resolve_checkpoint(checkpoint).manifest.fingerprint
         in (tmp_path / "out/run.json").read_text()
@@ -170,9 +172,22 @@ def test_the_transforms_compose_in_a_users_pipeline(checkpoint):
             | ExtractClues(checkpoint=checkpoint)
             | BuildArticleGraphs()
             | SummarizeArticles("cgs", checkpoint=checkpoint)
-            | beam.Map(lambda each: each.summary)
+            | beam.Map(
+                lambda each: (each.summary, each.generated, each.language, each.source_language)
+            )
         )
-        assert_that(written, equal_to(["The neighbours painted the lighthouse."]))
+        assert_that(
+            written, equal_to([("The neighbours painted the lighthouse.", True, "en", "es")])
+        )
+
+
+def test_the_checkpoints_transform_refuses_another_language(checkpoint):
+    text = ArticleText(article_id="a", language="fr", sentences=("Le phare est repeint.",))
+    pipeline = beam.Pipeline("FnApiRunner")
+    graphs = pipeline | beam.Create([text]) | ExtractClues({}) | BuildArticleGraphs()
+    _ = graphs | SummarizeArticles("cgs", checkpoint=checkpoint)
+    with pytest.raises(Exception, match="a is in 'fr', but the checkpoint reads 'es'"):
+        pipeline.run().wait_until_finish()
 
 
 @needs_apertium
