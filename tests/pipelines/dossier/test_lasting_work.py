@@ -30,7 +30,8 @@ def desk(tmp_path):
 
 @pytest.fixture(scope="module")
 def pile(tmp_path_factory):
-    assert chronoglot("sample", folder := tmp_path_factory.mktemp("pile"), "--mixed") == 0
+    folder = tmp_path_factory.mktemp("pile")
+    assert chronoglot("sample", folder, "--mixed") == 0
     articles = map(json.loads, (folder / "articles.jsonl").read_text("utf-8").splitlines())
     return [each for each in articles if each["language"] == "en"]
 
