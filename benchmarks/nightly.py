@@ -1,6 +1,6 @@
 """The cost of a night with 1% new articles, beside that of the first night.
 
-    python benchmarks/nightly.py ML_CRISIS [--times 10] [--commit d19d84e] [--quick]
+    python benchmarks/nightly.py ML_CRISIS [--times 10] [--commit a09985f] [--quick]
 
 ML_CRISIS is the data set's folder. The new articles are drawn from all days and topics, which
 disturbs more of a timeline than one day's news does.
@@ -39,6 +39,8 @@ def main() -> None:
 
         def night(label: str, path: Path) -> Cost:
             store = shutil.copytree(folder / "store", folder / "tonight's store")
+            for each in folder.glob("first*"):
+                shutil.copytree(each, folder / f"{label}{each.suffix}")
             cost = run(path, folder / label, "--store", store)
             shutil.rmtree(store)
             shares = f"{cost.elapsed / first.elapsed:.0%}, {cost.cpu / first.cpu:.0%} of the CPU"
