@@ -27,7 +27,6 @@ from scale_corpus import row, run_command, varied
 
 from chronoglot.model.events.excerpts import without_repeats
 from chronoglot.model.stories.continuity import Registry, continued
-from chronoglot.model.stories.naming import name_topic
 from chronoglot.model.stories.sketches import sketch
 from chronoglot.model.stories.sorting import Sorting, clearly_several
 from chronoglot.model.text.documents import clean_article
@@ -39,7 +38,7 @@ from chronoglot.transforms.readers.planning import read_articles
 _SAME = {"egyptianprotest": "egypt", "libyawar": "libya", "syriancrisis": "syria"}
 _QUERIES = {"Yemen uprising Saleh": "yemen", "Libya war Gaddafi": "libya", "swine flu": "h1n1"}
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w{3,}")
-_PARTS = ("sort", "query", "resamples", "several", "names", "weeks")
+_PARTS = ("sort", "query", "resamples", "several", "weeks")
 _BUNDLED = Path(__file__).parents[1] / "pipelines/data"
 _SAMPLE, _SEED = 300, 100
 
@@ -288,9 +287,6 @@ def call_the_model(data: Path, parts: Sequence[str]) -> None:
         judge([("the sample", "", sample), *single_piles(long, short, dice)], several=False)
         bundled = ("the mixed sample", "", sample + more)
         judge([bundled, *whole, *mixed_piles(long, short, dice)], several=True)
-    if "names" in parts:
-        for name, own in long.items():
-            print(name, name_topic(sketched(own)))
     if "weeks" in parts:
         follow_weeks([each for own in (*long.values(), *short.values()) for each in own])
 

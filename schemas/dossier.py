@@ -111,6 +111,8 @@ class KeptTimeline:
     """The languages that it had a translator for."""
     is_current: bool = False
     """Whether the last build that had inputs built it, or found nothing new for it."""
+    is_deleted: bool = False
+    """Whether the user deleted it from the output, and no build has wanted it since."""
     silent_since: dt.date | None = None
     """The day of its newest article, if it is stale."""
 

@@ -112,12 +112,6 @@ class Namer:
         return math.log(2 + self._seen[language] / (1 + self._common[language][phrase.lower()]))
 
 
-def name_topic(sketches: Sequence[Sketch]) -> dict[str, str]:
-    """One story's name in each language that covers it well. The first serves for all others."""
-    key_terms = Namer().key_terms(sorted(sketches, key=Sketch.order))
-    return {code: name_from(chosen) for code, chosen in key_terms.items()}
-
-
 def name_from(key_terms: Sequence[str]) -> str:
     name = ("、" if any(map(is_unspaced, key_terms)) else ", ").join(key_terms[:_IN_A_NAME])
     return name[:1].upper() + name[1:]

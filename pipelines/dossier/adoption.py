@@ -5,6 +5,7 @@ import json
 import logging
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
 import msgspec
@@ -25,7 +26,7 @@ _TIMELINE = re.compile(rf"([^./][^/]*/[\w-]+)/{TIMELINE_FILE}")
 _EDITS_IN_A_PAGE = re.compile(r'<section id="editor"[^>]* data-state="([^"]*)"')
 
 
-def adopt(dossier: Dossier, output: Folder, files: list[str]) -> None:
+def adopt(dossier: Dossier, output: Folder, files: Iterable[str]) -> None:
     """They have no articles behind them, so they stay as they are until a build covers them."""
     known, records = {each.folder for each in dossier.manifest.timelines}, dossier.records
     for place in sorted({found[1] for found in map(_TIMELINE.fullmatch, files) if found} - known):

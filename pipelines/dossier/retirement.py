@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from dataclasses import replace
 
 from chronoglot.pipelines.dossier.dossier import Dossier
 from chronoglot.transforms.exports.localization import Wording
@@ -18,9 +19,11 @@ def retire(dossier: Dossier, names: Iterable[str]) -> None:
 
 def restore(dossier: Dossier, names: Iterable[str]) -> None:
     for name in names:
-        if not (topics := _topics_called(dossier, name) & dossier.manifest.retired):
-            _log.info("%s is not retired", name)
+        if not (topics := _topics_called(dossier, name)):
+            _log.warning("There is no timeline of %s to restore", name)
         dossier.manifest.retired -= topics
+        own = [each for each in dossier.manifest.timelines if each.topic in topics]
+        dossier.update(*(replace(each, is_deleted=False) for each in own))
 
 
 def _topics_called(dossier: Dossier, name: str) -> set[str]:

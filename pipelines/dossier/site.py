@@ -42,8 +42,22 @@ def digest_of(edits: Edits) -> str:
 
 
 def shown(dossier: Dossier) -> list[KeptTimeline]:
-    manifest = dossier.manifest
-    return [each for each in manifest.timelines if each.topic not in manifest.retired]
+    retired = dossier.manifest.retired
+    return [t for t in dossier.manifest.timelines if t.topic not in retired and not t.is_deleted]
+
+
+def follow_deletions(
+    dossier: Dossier, present: Collection[str], wanted: Collection[object]
+) -> None:
+    """A timeline that the output has lost comes back only if its key is `wanted` tonight."""
+    dossier.update(
+        *(
+            replace(
+                t, is_deleted=t.key not in wanted and f"{t.folder}/{TIMELINE_FILE}" not in present
+            )
+            for t in dossier.manifest.timelines
+        )
+    )
 
 
 def stage_site(job: Job, dossier: Dossier, edits: Sequence[Edit], present: Collection[str]) -> None:
@@ -81,6 +95,8 @@ def _site_files(dossier: Dossier, edits: Sequence[Edit], job: Job) -> Iterator[t
         tables[parts[record.topic]].append(edition.timeline)
     yield from (table_file(*part) for part in tables.items())
     stories = stories_of(dossier, manifest.stories) if manifest.stories else None
+    if stories and not any(each.id in languages for each in stories.stories):
+        stories = None
     if stories and manifest.stories:
         left = tuple(each for each in stories.stories if each.id not in manifest.retired)
         yield STORIES_FILE, json_bytes(asdict(stories := replace(stories, stories=left)))

@@ -1,7 +1,10 @@
 """A dossier's stories: those of the last build, and all that it has ever had."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 
+from chronoglot.model.stories.continuity import Registry
 from chronoglot.pipelines.dossier.dossier import Dossier
 from chronoglot.schemas.arrow import from_table, to_table
 from chronoglot.schemas.dossier import KeptStories
@@ -19,16 +22,22 @@ def keep_stories(dossier: Dossier, folder: Folder) -> None:
         return
     manifest = dossier.manifest
     manifest.stories = _put(dossier, found, homes)
-    stories, known = {}, {}
-    if manifest.registry:
-        # Splits and mergers are news on their own night alone.
-        earlier = stories_of(dossier, manifest.registry).stories
-        stories = {each.id: replace(each, split_from=(), merged=()) for each in earlier}
-        members = table_in(dossier.read(manifest.registry.members))
-        known = {m.article_id: m.story for m in from_table(members, Member, "the registry")}
-    stories |= {each.id: each for each in found.stories}
-    known |= {article: story for article, story in homes.items() if story}
-    manifest.registry = _put(dossier, replace(found, stories=tuple(stories.values())), known)
+    members = defaultdict(list)
+    for article, story in homes.items():
+        members[story].append(article)
+    registry = _registry(dossier).after(found.stories, [members[s.id] for s in found.stories])
+    every = replace(found, stories=tuple(registry.stories.values()))
+    manifest.registry = _put(dossier, every, registry.homes)
+
+
+def _registry(dossier: Dossier) -> Registry:
+    if not (kept := dossier.manifest.registry):
+        return Registry()
+    earlier = stories_of(dossier, kept).stories
+    members = from_table(table_in(dossier.read(kept.members)), Member, "the registry")
+    # Splits and mergers are news on their own night alone.
+    stories = {each.id: replace(each, split_from=(), merged=()) for each in earlier}
+    return Registry(stories, {each.article_id: each.story for each in members})
 
 
 def stories_of(dossier: Dossier, kept: KeptStories) -> StoryList:
@@ -43,7 +52,7 @@ def lay_out_registry(dossier: Dossier, folder: Folder) -> Folder:
     return folder
 
 
-def _put(dossier: Dossier, found: StoryList, homes: dict[str, str]) -> KeptStories:
+def _put(dossier: Dossier, found: StoryList, homes: Mapping[str, str]) -> KeptStories:
     members = parquet_bytes(to_table(map(Member, homes, homes.values()), Member))
     listed = dossier.put("stories", json_bytes(asdict(found)), "json")
     return KeptStories(listed, dossier.put("stories", members))

@@ -334,7 +334,14 @@ class PlanBuild:
     def _accept(self, record: KeptTimeline) -> None:
         edits = own_edits(record, self.edits, self.dossier)
         last = self._last.get(record.key)
-        record = replace(record, is_current=self.only is None or bool(last and last.is_current))
+        record = replace(record, is_current=True)
+        if self.only is not None and last:
+            record = replace(
+                record,
+                is_current=last.is_current,
+                is_deleted=last.is_deleted,
+                silent_since=last.silent_since,
+            )
         self.dossier.update(self.succession.next_record(last, record, edits))
         self.states[record.key] = (
             "ok" if self.dossier.timeline(record.timeline).entries else "empty"

@@ -15,7 +15,7 @@ from chronoglot.pipelines.dossier.dossier import Dossier, make_private, place_of
 from chronoglot.pipelines.dossier.edit_log import FILE, EditLog
 from chronoglot.pipelines.dossier.forgetting import forget
 from chronoglot.pipelines.dossier.retirement import restore, retire
-from chronoglot.pipelines.dossier.site import digest_of, own_edits, stage_site
+from chronoglot.pipelines.dossier.site import digest_of, follow_deletions, own_edits, stage_site
 from chronoglot.pipelines.dossier.succession import Succession
 from chronoglot.pipelines.dossier.window import Window, filled, is_dated
 from chronoglot.pipelines.jobs.gathering import Evidence, Gathering
@@ -148,7 +148,7 @@ class TimelineJob:
     def _update(
         self, job: Job, dossier: Dossier, given: Sequence[Edit] | None, watch: Watch
     ) -> dict[str, Timeline]:
-        present = [] if job.runner.is_dry_run else job.output.files()
+        present = set() if job.runner.is_dry_run else set(job.output.files())
         if dossier.manifest.timelines and not any(n.endswith(TIMELINE_FILE) for n in present):
             _log.info("The output is empty. This build continues %s", dossier.folder.url)
         adopt(dossier, job.output, present)
@@ -169,7 +169,7 @@ class TimelineJob:
         )
         tonight, rebuilt = set[Key](), set[Key]()
         if self._has_inputs:
-            build = self._build_tonight(job, dossier, edits, succession, watch)
+            build = self._build_tonight(job, dossier, edits, succession, watch, present)
             tonight, rebuilt = set(build.states), set(build.rebuilt)
         elif not self.night:
             stamps = [each.history.built for each in dossier.manifest.timelines]
@@ -185,7 +185,7 @@ class TimelineJob:
         retire(dossier, self.retire)
         watch.topics = {t: s for t, s in watch.topics.items() if t not in dossier.manifest.retired}
         dossier.commit()
-        stage_site(job, dossier, edits, set(present))
+        stage_site(job, dossier, edits, present)
         if not self._has_inputs:
             job.publication.kept |= {REJECTED_FILE, SKIPPED_FILE}.intersection(present)
         report_edits(job, dossier, edits)
@@ -198,6 +198,7 @@ class TimelineJob:
         edits: Sequence[Edit],
         succession: Succession,
         watch: Watch,
+        present: set[str],
     ) -> PlanBuild:
         window = Window(job.stamp.night, self.days) if self.days else None
         evidence = Gathering(job, dossier, self.intake, window).run()
@@ -241,6 +242,7 @@ class TimelineJob:
             require_articles(job, statistics)
         require_a_timeline(build, plan, evidence)
         report_counts(job, statistics, build.spared)
+        follow_deletions(dossier, present, build.states)
         if plan.is_dated or self.night or self.stale_after:
             mark_stale(dossier, build, job.stamp.night, self.stale_after)
         watch.topics = review_topics(job, build, plan, evidence, before)

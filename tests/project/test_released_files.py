@@ -104,22 +104,26 @@ def test_a_build_of_another_topic_loses_no_timeline(tmp_path, site):
     [
         {"output": "a09985f/site", "store": "a09985f/store"},
         {"output": "a09985f/site"},
-        {"store": "a09985f/store"},
     ],
     ids="+".join,
 )
 def test_the_next_night_keeps_the_days_and_the_edits(tmp_path, folders):
     news = [each for each in sample_articles() if each["id"] in ("en-06", "es-05")]
     inputs = (SECOND / "articles", write(tmp_path / "third.jsonl", json_lines(news)))
-    flags = (*FUSION, *SHAPE, "--dates=5", "--edits", SECOND / "edits.toml")
+    # With no --edits, only the folder's own page can tell what they were.
+    flags = (
+        *FUSION,
+        *SHAPE,
+        "--dates=5",
+        *("--edits", SECOND / "edits.toml") * ("store" in folders),
+    )
     assert chronoglot("timeline", *inputs, *flags, *copied(tmp_path, folders)) == 0
     folder = tmp_path / "output" / TIMELINE
     assert days(folder) == [*days(SECOND / "site" / TIMELINE), "2024-04-02"]
     entries = read_timeline(folder / "timeline.json").entries
     assert [each.sentences[0].edited for each in entries] == ["", "written", "corrected", "", ""]
     assert run_report(tmp_path / "output")["edits"]["unmatched"] == []
-    if "store" in folders:
-        assert changes(folder) == {"new": ["2024-04-02"], "gone": []}
+    assert changes(folder) == {"new": ["2024-04-02"], "gone": []}
 
 
 @needs_apertium
@@ -132,14 +136,14 @@ def test_the_first_releases_folder_is_built_again_in_place(tmp_path):
 
 @needs_apertium
 @pytest.mark.parametrize("compacted", [False, True])
-def test_a_job_runs_on_the_first_releases_store_and_finds_its_last_timeline(tmp_path, compacted):
+def test_a_job_runs_on_the_first_releases_store(tmp_path, compacted):
     places = copied(tmp_path, {"store": "d19d84e/store"})
     if compacted:
         assert chronoglot("compact", tmp_path / "store") == 0
     assert chronoglot("timeline", SAMPLE, *FUSION, *SHAPE, "--dates=4", *places) == 0
     folder = tmp_path / "output" / TIMELINE
-    new = set(days(folder)) - set(days(FIRST / "store/latest" / TIMELINE))
-    assert changes(folder)["new"] == sorted(new) != []
+    assert len(days(folder)) == 4
+    assert json.loads((folder / "changes.json").read_bytes())["first_run"]
 
 
 @pytest.mark.parametrize("store", ["d19d84e/store", "a09985f/store", "a09985f/stories-store"])
@@ -156,7 +160,7 @@ def test_compaction_drops_nothing_from_a_store(tmp_path, capsys, store):
     "folders",
     [
         {"output": "a09985f/stories-site", "store": "a09985f/stories-store"},
-        {"store": "a09985f/stories-store"},
+        {"output": "a09985f/stories-site"},
     ],
     ids="+".join,
 )
@@ -215,3 +219,12 @@ def test_an_evaluations_results_open():
     [result] = read_results(SECOND / "results.parquet")
     assert (result.topic, result.method, result.scores["date"]["f1"]) == ("sample", "fusion", 1)
     assert result.scores["align+m:1"]["rouge1"]["f1"] == pytest.approx(0.485, abs=0.0005)
+
+
+def test_a_window_that_would_cost_a_released_folder_its_days_stops_the_build(tmp_path, capsys):
+    news = [each for each in sample_articles() if each["id"] == "en-06"]
+    write(tmp_path / f"{news[0]['date'][:10]}.jsonl", json_lines(news))
+    night = (tmp_path / "{date}.jsonl", f"--today={news[0]['date'][:10]}", *NO_MODELS)
+    assert chronoglot("timeline", *night, *copied(tmp_path, {"output": "a09985f/site"})) == 2
+    assert "--afresh" in capsys.readouterr().err
+    assert days(tmp_path / "output" / TIMELINE) == days(SECOND / "site" / TIMELINE)

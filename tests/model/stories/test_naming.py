@@ -2,8 +2,9 @@ import random
 
 import pytest
 
-from chronoglot.model.stories.naming import name_topic
+from chronoglot.model.stories.naming import Namer, name_from
 from chronoglot.model.stories.sketches import sketch
+from chronoglot.schemas.stories import Sketch
 
 LEADS = [
     "Engineers warned that the dam at Valdora could fail.",
@@ -12,6 +13,11 @@ LEADS = [
     "Schools in Valdora closed while divers checked the dam.",
 ]
 BODY = "Nobody in Valdora trusts the dam. Officials say that the dam will protect Valdora."
+
+
+def name_topic(sketches):
+    key_terms = Namer().key_terms(sorted(sketches, key=Sketch.order))
+    return {code: name_from(chosen) for code, chosen in key_terms.items()}
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import stat
 
 import pytest
 from support.dam_story import run_report
+from support.faults import NO_MODELS, Trap, start
 from support.nights import NEWS, Desk, article, edit, files_that_hold, line
 
 
@@ -97,10 +98,13 @@ def test_a_lost_dossier_stops_a_build_that_would_drop_days(desk, capsys, way_on)
 
 
 def test_an_output_that_is_deleted_is_published_again_from_the_dossier(desk):
+    desk.build([article("strike", 5)])
     feed(desk, 5, 8)
     shutil.rmtree(desk.output)
     feed(desk, 12)
-    assert list(desk.lines()) == [5, 8, 12]
+    assert (desk.topics, list(desk.lines())) == (["dam"], [5, 8, 12])
+    desk.change("--restore=strike")
+    assert desk.topics == ["dam", "strike"]
 
 
 def test_an_output_with_a_date_in_its_name_keeps_no_dossier(desk):
@@ -112,3 +116,31 @@ def test_an_output_with_a_date_in_its_name_keeps_no_dossier(desk):
 def test_a_dossier_inside_the_output_is_refused(desk, capsys):
     desk.build([article("dam", 5)], "--dossier", desk.output / "private", status=2)
     assert "neither may lie inside the other" in capsys.readouterr().err
+
+
+def test_two_builds_at_once_both_count(desk):
+    for day in (5, 8):
+        desk.deliver(day, article("dam", day))
+    pause = Trap(r"os\.(link|rename) .*manifests/", "pause")
+    first = start(*desk.words(5, *NO_MODELS), trap=pause)
+    second = start(
+        *desk.words(8, *NO_MODELS, "--output", desk.folder / "other", "--dossier", desk.dossier)
+    )
+    while second.process.is_alive() and "Waiting for another run" not in second.said("stderr"):
+        second.process.join(0.1)
+    pause.resume.set()
+    assert (first.wait().status, second.wait().status) == (0, 0)
+    desk.change()
+    assert list(desk.lines()) == [5, 8]
+
+
+@pytest.mark.parametrize("place", ["articles", "timelines", "manifests"])
+def test_a_disk_that_fills_leaves_the_dossier_whole(desk, place):
+    feed(desk, 5)
+    desk.deliver(8, article("dam", 8))
+    full = Trap(rf"open .*dossier/{place}/.*'w", "full")
+    done = start(*desk.words(8), trap=full).wait()
+    assert (done.status, "No space left" in done.stderr) == (1, True)
+    assert list(desk.lines()) == [5]
+    desk.night(8)
+    assert list(desk.lines()) == [5, 8]

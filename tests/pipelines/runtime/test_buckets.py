@@ -24,6 +24,7 @@ from support.faults import (
     write_articles,
 )
 from support.gcs import BUCKET, emulator
+from support.nights import Desk, article
 
 from chronoglot.pipelines.runtime import publishing
 from chronoglot.pipelines.runtime.job import start_job
@@ -193,3 +194,13 @@ def test_a_later_run_lets_a_publication_finish(cloud, fetch, monkeypatch):
 )
 def test_a_wrong_address_is_named(cloud, flags, message):
     assert message in chronoglot("timeline", *flags, *NO_MODELS, status=2).stderr
+
+
+def test_a_dossier_in_a_bucket_keeps_the_nights(cloud, tmp_path):
+    desk = Desk(tmp_path, *NO_MODELS, "--dates=2", "--dossier", f"{BUCKET}/dossier")
+    for day in (5, 8):
+        desk.deliver(day, article("dam", day))
+        chronoglot(*desk.words(day))
+    assert list(desk.lines()) == [5, 8]
+    assert not desk.dossier.exists()
+    assert len((cloud.root / "dossier/manifests").files()) == 1

@@ -49,7 +49,7 @@ def nights(tmp_path_factory):
         (r"os\.rename .*/new/.*timeline\.html", False),
         (r"os\.symlink .*/timeline\.json", False),
         (r"os\.rename \('[^']*/new/[^']*timeline\.txt'", True),
-        (r"os\.rename .*/store/latest/", True),
+        (r"os\.rename .*/status\.json", True),
     ],
     ids=["storing", "intake", "rendering", "before the switch", "after the switch", "at the end"],
 )

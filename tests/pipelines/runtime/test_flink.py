@@ -33,6 +33,10 @@ def test_two_task_managers_give_the_direct_runners_stories_and_events(tmp_path):
     flink, direct = report(tmp_path / "out"), report(tmp_path / "direct")
     assert flink["stories"]["found"] == 3
     assert flink["counts"] == direct["counts"] | {"reused": 20}
+    kept = (
+        sorted(p.name for p in tmp_path.glob(f"{n}.dossier/[at]*/*")) for n in ("out", "direct")
+    )
+    assert next(kept) == next(kept) != []
     assert len(list(tmp_path.glob("workers/127.0.0.?.log"))) == 2
     assert not list(tmp_path.glob("workers/**/*.parquet"))
 
