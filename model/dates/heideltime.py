@@ -1,5 +1,6 @@
 """HeidelTime (Strötgen and Gertz), run in one JVM that lives as long as this process."""
 
+import atexit
 import bisect
 import datetime as dt
 import importlib.metadata
@@ -138,6 +139,8 @@ class _Java:
                 classpath=[str(package / "Heideltime" / f"{_STANDALONE}jar")],
                 interrupt=False,
             )
+            # Its thread enters Python after each Java collection, which aborts an exiting process.
+            atexit.register(jpype.JClass("org.jpype.ref.JPypeReferenceQueue").getInstance().stop)
         self._class: Any = jpype.JClass
         self._failure: type[Exception] = jpype.JException
         self._engines: dict[str, Any] = {}

@@ -137,7 +137,7 @@ def run(args: argparse.Namespace) -> int:
     ]
     topic_paths = {name: each["inputs"] for name, each in args.topics.items() if "inputs" in each}
     if (args.inputs or topic_paths) and not all(own.target for own in settings.values()):
-        raise InputError("the following arguments are required: --target")
+        raise InputError("--target names no language. Use a code such as en.")
     # Beam takes seconds to import, so a wrong call is refused first.
     from chronoglot.pipelines.jobs.timeline import TimelineJob
 

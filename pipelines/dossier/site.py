@@ -13,7 +13,14 @@ from chronoglot.schemas.cache_rows import text_key
 from chronoglot.schemas.dossier import KeptTimeline
 from chronoglot.schemas.edits import Edit, Edits
 from chronoglot.schemas.runs import REJECTED_FILE, RUN_FILE, SKIPPED_FILE
-from chronoglot.schemas.site import CHANGES_FILE, HISTORY_FILE, PAGE_FILE, TIMELINE_FILE, Site
+from chronoglot.schemas.site import (
+    CHANGES_FILE,
+    HISTORY_FILE,
+    PAGE_FILE,
+    TIMELINE_FILE,
+    Site,
+    Stamp,
+)
 from chronoglot.schemas.stories import MEMBERS_FILE, STORIES_FILE
 from chronoglot.schemas.timelines import Timeline
 from chronoglot.transforms.exports.editions import Edition
@@ -44,6 +51,11 @@ def digest_of(edits: Edits) -> str:
 def shown(dossier: Dossier) -> list[KeptTimeline]:
     retired = dossier.manifest.retired
     return [t for t in dossier.manifest.timelines if t.topic not in retired and not t.is_deleted]
+
+
+def latest_stamp(dossier: Dossier) -> Stamp | None:
+    stamps = filter(None, (each.history.built for each in dossier.manifest.timelines))
+    return max(stamps, key=lambda each: (each.time, each.night), default=None)
 
 
 def follow_deletions(
@@ -82,6 +94,7 @@ def stage_site(job: Job, dossier: Dossier, edits: Sequence[Edit], present: Colle
 
 def _site_files(dossier: Dossier, edits: Sequence[Edit], job: Job) -> Iterator[tuple[str, bytes]]:
     manifest, records, languages = dossier.manifest, shown(dossier), defaultdict(list)
+    stamp = latest_stamp(dossier) or job.stamp
     for each in records:
         languages[each.topic].append(each.language)
     parts = {topic: number // TIMELINES_PER_PART for number, topic in enumerate(languages)}
@@ -91,7 +104,7 @@ def _site_files(dossier: Dossier, edits: Sequence[Edit], job: Job) -> Iterator[t
         yield from (
             (f"{record.folder}/{name}", each) for name, each in render_edition(edition).items()
         )
-        cards.append(Card.of(edition, record.folder, job.stamp.night))
+        cards.append(Card.of(edition, record.folder, stamp.night))
         tables[parts[record.topic]].append(edition.timeline)
     yield from (table_file(*part) for part in tables.items())
     stories = stories_of(dossier, manifest.stories) if manifest.stories else None
@@ -101,7 +114,7 @@ def _site_files(dossier: Dossier, edits: Sequence[Edit], job: Job) -> Iterator[t
         left = tuple(each for each in stories.stories if each.id not in manifest.retired)
         yield STORIES_FILE, json_bytes(asdict(stories := replace(stories, stories=left)))
         yield MEMBERS_FILE, dossier.read(manifest.stories.members)
-    yield from front_files(cards, Site(stamp=job.stamp, id=manifest.id, stories=stories)).items()
+    yield from front_files(cards, Site(stamp=stamp, id=manifest.id, stories=stories)).items()
 
 
 def _edition(

@@ -3,6 +3,7 @@
 Only once it has run are the languages known, and with them the models that the job needs.
 """
 
+import copy
 import itertools
 import os
 from collections.abc import Mapping, Sequence
@@ -105,6 +106,8 @@ def is_large(size: float, share_new: float = 1.0) -> bool:
 def articles_of(
     pipeline: beam.Pipeline, intake: Intake, read: ReadArticles, left_out: ErrorHandler
 ) -> PCollection:
+    # A copy keeps the pieces that were planned, and ties the original to no pipeline.
+    read = copy.copy(read)
     read.left_out = left_out
     return pipeline | (CreateArticles(intake.records, left_out) if intake.records else read)
 

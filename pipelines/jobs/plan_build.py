@@ -168,7 +168,8 @@ class PlanBuild:
             corpus, found = sort_into_stories(job, corpus, models, most, folder, earlier)
             if found and not found.stories and plan.stories:
                 raise InputError(f"No two of the {found.unsorted:,} articles tell one story.")
-            if found:
+            is_latest = any(r.is_current and r.plan == self.plan_id for r in self._last.values())
+            if found and (self.only is None or is_latest):
                 keep_stories(dossier, folder)
         if not job.runner.is_dry_run:
             self.outcomes |= keep_outcomes(

@@ -15,7 +15,13 @@ from chronoglot.pipelines.dossier.dossier import Dossier, make_private, place_of
 from chronoglot.pipelines.dossier.edit_log import FILE, EditLog
 from chronoglot.pipelines.dossier.forgetting import forget
 from chronoglot.pipelines.dossier.retirement import restore, retire
-from chronoglot.pipelines.dossier.site import digest_of, follow_deletions, own_edits, stage_site
+from chronoglot.pipelines.dossier.site import (
+    digest_of,
+    follow_deletions,
+    latest_stamp,
+    own_edits,
+    stage_site,
+)
 from chronoglot.pipelines.dossier.succession import Succession
 from chronoglot.pipelines.dossier.window import Window, filled, is_dated
 from chronoglot.pipelines.jobs.gathering import Evidence, Gathering
@@ -171,11 +177,8 @@ class TimelineJob:
         if self._has_inputs:
             build = self._build_tonight(job, dossier, edits, succession, watch, present)
             tonight, rebuilt = set(build.states), set(build.rebuilt)
-        elif not self.night:
-            stamps = [each.history.built for each in dossier.manifest.timelines]
-            job.stamp = replace(
-                job.stamp, night=max((s.night for s in stamps if s), default=job.stamp.night)
-            )
+        elif not self.night and (last := latest_stamp(dossier)):
+            job.stamp = replace(job.stamp, night=last.night)
         if job.runner.is_dry_run:
             return {}
         rebuilt |= self._build_outdated(

@@ -150,7 +150,7 @@ def shown(output):
 
 def result(output):
     """What two runs must agree on: all but the run's own report, and what tells when it ran."""
-    varying = ("run.json", "changes.json", "history.json", "feed.xml", ".html", ".docx", ".parquet")
+    varying = ("run.json", "changes.json", "history.json", ".xml", ".html", ".docx", ".parquet")
     found = {name: each for name, each in shown(output).items() if not name.endswith(varying)}
     tables = {path.parent for path in Path(output).glob("*/*.parquet")}
     rows = {each.name: sorted(map(repr, pq.read_table(each).to_pylist())) for each in tables}

@@ -102,5 +102,5 @@ def long_life(days=300):
 
 
 def render_timeline(timeline, before=None, **edition):
-    history = History(compares=before is not None, before=before)
+    history = History(before=before)
     return render_edition(Edition(timeline=timeline, history=history, **edition))

@@ -1,6 +1,7 @@
 """The command is the public transforms, and a user's own steps and data fit between them."""
 
 import csv
+import dataclasses
 import datetime as dt
 import json
 from dataclasses import replace
@@ -64,8 +65,10 @@ def test_three_lines_give_the_commands_timeline(tmp_path, models, query):
 
     flags = ("--target=en", "--translator=apertium", f"--query={query}", "--output", tmp_path / "o")
     assert chronoglot("timeline", SAMPLE, *flags) == 0
-    commands = read_timeline(tmp_path / "o" / TIMELINE / "timeline.json")
-    assert len(commands.entries) >= 5
+    [commands] = map(read_timeline, tmp_path.glob("o/*/en/timeline.json"))
+    assert (len(commands.entries) >= 5, commands.title) == (True, query)
+    # Only a site needs to tell one query's timeline from another's.
+    commands = dataclasses.replace(commands, topic="calvessa-fiction", title="")
     assert collect(tmp_path, build) == [(requests[0], commands)]
 
 

@@ -141,7 +141,7 @@ def test_models_convert_once_load_lazily_and_make_room(tiny, monkeypatch, caplog
     with caplog.at_level(logging.INFO, "chronoglot"):
         prepare_translation(plan)
         prepare_translation(plan)
-    assert caplog.messages == [f"Converting {route.label}, once" for route in routes]
+    assert caplog.messages == [f"Converting {each.hops[0].model.name}, once" for each in routes]
 
     loads = []
     monkeypatch.setattr(

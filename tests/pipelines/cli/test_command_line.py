@@ -28,12 +28,12 @@ def folder(tmp_path, monkeypatch):
     ("call", "message"),
     [
         ("timelin a.jsonl", "invalid choice: 'timelin'"),
-        ("timeline a.jsonl --output out", "required: --target\n  See: chronoglot timeline --help"),
+        ("timeline a.jsonl --output out", "--target names no language"),
         ("timeline a.jsonl --taget en --output out", "--taget. Did you mean --target?"),
         ("timeline a.jsonl --target en --out out", "--out. Did you mean --output?"),
         ("timeline a.jsonl --target en fr --output out", "fr (inputs go together, and lists take"),
         ("timeline a.jsonl --target klingonese --output out", "klingonese: unknown language"),
-        ("timeline a.jsonl --target , --output out", "--target names no language"),
+        ("timeline a.jsonl --target en", "required: --output\n  See: chronoglot timeline --help"),
         ("timeline b.jsonl --target en --output out", "b.jsonl: no such file"),
         ("timeline \x1b[2Jb --target en --output out", "\\x1b[2Jb: "),
         ("timeline odd.csv --target en --output out", "Story"),
@@ -113,6 +113,7 @@ def test_results_go_to_stdout_and_only_our_progress_to_stderr(folder):
     assert DAM_BROKE in done.stdout
     assert done.stdout.endswith("Open out/all/en/timeline.html\n")
     ours = {"Reading", "Using", "Embedding", "Getting", "Downloading", "Converting", "Choosing"}
+    ours |= {"Cleaning", "Writing"}
     said = {line.split()[0] for line in undated(done.stderr)} - {"Waiting"}
     assert {"Reading", "Choosing"} <= said <= ours
     assert json.loads((folder / "out/run.json").read_text())["warnings"] == []

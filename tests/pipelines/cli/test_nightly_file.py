@@ -6,8 +6,8 @@ import pytest
 
 from chronoglot.pipelines import cli
 from chronoglot.pipelines.cli import nightly_file
-from chronoglot.pipelines.cli.date_patterns import input_paths, output_path
 from chronoglot.pipelines.cli.nightly_settings import Settings
+from chronoglot.pipelines.dossier.window import Window, filled
 from chronoglot.schemas.errors import InputError
 
 BASE = 'inputs = "in"\noutput = "out"\ntarget = "en"\n'
@@ -75,13 +75,11 @@ def test_date_patterns(parse, tmp_path):
         (tmp_path / name).mkdir(parents=True)
     text = 'inputs = "{date}/*.txt"\noutput = "o/{date:%Y%m%d}"\ntarget = "en"\ndays = 3\n'
     args = parse(text + '[topics.a]\ninputs = "{date:%Y/%m}"', "--today=2024-03-01")
-    assert input_paths(args) == (
-        [f"{tmp_path}/2024-03-01/*.txt", f"{tmp_path}/2024-02-28/*.txt"],
-        {"a": [f"{tmp_path}/2024/03", f"{tmp_path}/2024/02"]},
-    )
-    assert output_path(args) == f"{tmp_path}/o/20240301"
-    with pytest.raises(InputError, match="matches nothing from 2024-03-02 to 2024-03-04"):
-        input_paths(parse(text, "--today=2024-03-04"))
+    window, [shared], [own] = Window(args.today, args.days), args.inputs, args.topics["a"]["inputs"]
+    days = ("02-28", "02-29", "03-01")
+    assert window.paths(shared) == [f"{tmp_path}/2024-{day}/*.txt" for day in days]
+    assert window.paths(own) == [f"{tmp_path}/2024/02", f"{tmp_path}/2024/03"]
+    assert filled(args.output, args.today) == f"{tmp_path}/o/20240301"
 
 
 def test_a_file_as_windows_saves_it(parse):

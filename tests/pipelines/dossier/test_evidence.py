@@ -37,7 +37,7 @@ def test_a_backfill_only_adds(desk):
     desk.deliver(8, article("dam", 8))
     desk.night(8, days=7)
     assert desk.lines() == {day: [line("dam", day)] for day in (5, 8, 12)}
-    assert run_report(desk.output)["night"] == "2031-05-12"
+    assert desk.read("dam/en/history.json")["built"]["night"] == "2031-05-12"
 
 
 def test_inside_the_latest_window_an_article_replaces_or_withdraws_its_old_self(desk):

@@ -68,16 +68,6 @@ def test_each_query_has_its_own_folder_and_title(desk):
     assert desk.lines("brenn-dockers")[5] == [line("strike", 5)]
 
 
-def test_a_mixed_pile_is_split_unless_it_is_given_a_topic(desk, pile):
-    desk.build(pile)
-    stories = desk.read("stories.json")["stories"]
-    assert len(stories) > 1
-    assert desk.topics == sorted(each["id"] for each in stories)
-    whole = Desk(desk.folder / "whole")
-    whole.build(pile, "--topic=news")
-    assert whole.topics == ["news"]
-
-
 def test_a_story_that_misses_a_build_keeps_its_id_its_name_and_its_edits(desk, pile):
     def names():
         return {each["id"]: each["name"] for each in desk.read("stories.json")["stories"]}

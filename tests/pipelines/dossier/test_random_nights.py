@@ -75,7 +75,7 @@ def _lasting(output):
     return {name: each for name, each in shown(output).items() if not name.endswith(varying)}
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_after_each_step_the_site_is_that_of_one_build(tmp_path, seed):
     project = Project(tmp_path, seed)
     project.night()

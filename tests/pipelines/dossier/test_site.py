@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import uuid
 
 import feedparser
 import pyarrow.parquet as pq
@@ -91,5 +92,13 @@ def test_three_nights(build, show, tmp_path):
     assert not (output / "strike").exists()
     feed = feedparser.parse((output / "feed.xml").read_bytes())
     assert (feed.version, feed.bozo) == ("atom10", False)
-    assert [each.title for each in feed.entries] == ["Dam: May 19, 2031", "New: May 5, 2031"]
+    assert [each.title for each in feed.entries] == [
+        "Dam: May 19, 2031",
+        "Dam: May 12, 2031 (Removed)",
+        "Dam: May 5, 2031 (Changed)",
+        "New: May 5, 2031",
+    ]
+    own = feedparser.parse((output / "feed-en.xml").read_bytes()).entries
+    assert [each.id for each in own] == [each.id for each in feed.entries]
+    assert len({uuid.UUID(each.id) for each in own}) == 4
     assert feed.entries[0].link == "dam/en/timeline.html#d2031-05-19"

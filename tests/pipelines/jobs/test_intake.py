@@ -12,9 +12,9 @@ import pytest
 from apache_beam.testing.util import assert_that, equal_to
 from apache_beam.transforms import combiners
 from support.faults import SAMPLE, sample_articles, write_articles
+from support.nights import Desk
 from support.tagging import tag_dates
 
-from chronoglot.model.events.excerpts import excerpt
 from chronoglot.model.text.documents import clean_article
 from chronoglot.pipelines.jobs import intake
 from chronoglot.pipelines.jobs.intake import Intake, take_in
@@ -35,9 +35,9 @@ def small_pieces(monkeypatch):
 
 @pytest.fixture
 def night(tmp_path):
-    def run(path, excerpts=False):
+    def run(path):
         with start_job("annotate", tmp_path / "out") as job:
-            made = take_in(job, Intake(paths=[path], store=str(tmp_path / "store")), excerpts)
+            made = take_in(job, Intake(paths=[path], store=str(tmp_path / "store")))
             rows = [from_table(read_table(each), Document, each) for each in made.paths]
         return by_id(each for shard in rows for each in shard), job.counters
 
@@ -91,13 +91,13 @@ def test_a_file_is_parsed_once_and_only_its_changes_are_tagged(night, tmp_path, 
 
 def test_an_unchanged_file_is_not_parsed_and_its_rejects_are_still_listed(night, tmp_path, parsed):
     path = write_articles(tmp_path / "a.jsonl", [*sample_articles(), {"text": ""}])
-    first, _ = night(path, excerpts=True)
+    first, _ = night(path)
     rejects = (tmp_path / "out/rejected.jsonl").read_text()
-    assert first == by_id(map(excerpt, tagged(SAMPLE)))
+    assert first == by_id(tagged(SAMPLE))
     assert "the text is empty" in rejects
     parsed.clear()
-    second, counters = night(path, excerpts=True)
-    assert (second, parsed, counters["excerpt.reused"]) == (first, [], 40)
+    second, counters = night(path)
+    assert (second, parsed, counters["split.reused"]) == (first, [], 40)
     assert (tmp_path / "out/rejected.jsonl").read_text() == rejects
 
 
@@ -136,18 +136,23 @@ def test_a_date_follows_the_order_that_another_piece_settles(night, tmp_path):
     assert day_with("02/13/2024") == dt.date(2024, 1, 2)
 
 
-def test_workers_start_only_for_much_new_input(night, tmp_path, monkeypatch):
+@pytest.mark.slow
+def test_workers_start_only_for_much_new_input(tmp_path, monkeypatch):
     asked, run = [], intake.Job.run
 
-    def run_alone(job, step, doing, build, parallel):
-        asked.append(parallel)
+    def run_alone(job, step, doing, build, parallel=False):
+        asked.append((step, parallel))
         run(job, step, doing, build)
 
     monkeypatch.setattr(intake.Job, "run", run_alone)
     monkeypatch.setattr(intake, "_PARALLEL_FROM_BYTES", 10_000)
-    for articles in (sample_articles(), sample_articles()[:1], sample_articles()):
-        night(write_articles(tmp_path / f"{len(articles)}.jsonl", articles), excerpts=True)
-    assert asked == [True, False, False]
+    desk, articles = (
+        Desk(tmp_path, "--store", tmp_path / "store", "--translator=apertium"),
+        sample_articles(),
+    )
+    desk.build(articles[:-1])
+    desk.build(articles)
+    assert [parallel for step, parallel in asked if step == "intake"] == [True, False]
 
 
 def test_quick_pickles_keep_every_field():

@@ -72,12 +72,15 @@ def test_a_timeline_for_each_of_the_largest(pile, tmp_path):
 
 
 @needs_apertium
-def test_a_plain_run_names_the_flag_and_the_files_that_it_cannot_read(pile, tmp_path):
+def test_a_plain_run_splits_the_pile_and_names_the_files_that_it_cannot_read(pile, tmp_path):
     write(pile / "scan.pdf", "%PDF")
     assert chronoglot("timeline", pile, *TIMELINE, "--output", tmp_path / "out") == 0
     warnings = " ".join(run_report(tmp_path / "out")["warnings"])
-    assert "Add --stories all" in warnings
     assert "1 .pdf (scan.pdf)" in warnings
+    ids = {story["id"] for story in sorted_into(tmp_path / "out")[1]}
+    assert ({each.parts[-2] for each in tmp_path.glob("out/*/en")}, len(ids)) == (ids, 3)
+    assert chronoglot("timeline", pile, *TIMELINE, "--topic=all", "--output", tmp_path / "one") == 0
+    assert [each.parts[-2] for each in tmp_path.glob("one/*/en")] == ["all"]
 
 
 @needs_apertium
@@ -88,7 +91,7 @@ def test_a_query_keeps_its_story_in_every_language(pile, tmp_path):
     assert (counts["read"], counts["used"], counts["filtered"]) == (59, 9, 50)
     skipped = list(map(json.loads, (tmp_path / "out/skipped.jsonl").read_text().splitlines()))
     assert len({row["position"] for row in skipped if row["kind"] == "filtered"}) == 50
-    timeline = read_timeline(tmp_path / "out/all/en/timeline.json")
+    timeline = read_timeline(tmp_path / "out/port-workers-strike-action/en/timeline.json")
     assert {each.language for each in timeline.coverage} == {"en", "de", "es", "fr", "it", "ru"}
 
 

@@ -157,7 +157,8 @@ def test_languages_that_a_named_translator_lacks_are_shown_as_written(tmp_path, 
 
 
 def test_an_unsafe_topic_name_stays_inside_the_output(job):
-    outside = [p for p in job.root.rglob("*") if p.is_file() and job.output not in p.parents]
+    ours = {job.output, job.output.with_suffix(".dossier")}
+    outside = [p for p in job.root.rglob("*") if p.is_file() and ours.isdisjoint(p.parents)]
     assert outside == [job.root / "a.jsonl"]
     assert len(list(job.output.glob("b-dam-*/en/timeline.html"))) == 1
     assert "<b>dam" not in (job.output / "index.html").read_text("utf-8")

@@ -76,7 +76,7 @@ def on_gpu(graph):
 def test_the_timeline_job_with_each_method(jobs, method):
     flags = ("--target=en,es", f"--method={method}", f"--store={BUCKET}/store")
     assert cli.main(["timeline", INPUT, OUT, *flags, f"--accelerator={GPU}", *DATAFLOW]) == 0
-    assert list(jobs) == ["nightly-intake", "nightly-timeline"]
+    assert list(jobs) == ["nightly-gather", "nightly-intake", "nightly-timeline"]
     assert on_gpu(jobs["nightly-intake"]) == set()
     assert len(on_gpu(jobs["nightly-timeline"])) >= 2
 

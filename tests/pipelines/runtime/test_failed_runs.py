@@ -45,7 +45,7 @@ def nights(tmp_path_factory):
     ("moment", "published"),
     [
         (r"os\.rename .*/store/cache/split/\w+/\w+\.parquet", False),
-        (r"os\.rename .*/work/intake/", False),
+        (r"os\.rename .*/work/\w+/intake/", False),
         (r"os\.rename .*/new/.*timeline\.html", False),
         (r"os\.symlink .*/timeline\.json", False),
         (r"os\.rename \('[^']*/new/[^']*timeline\.txt'", True),
@@ -97,7 +97,9 @@ def test_too_many_rejected_records_fail_the_run(nights, tmp_path):
     done = run(folder, "--max-rejected", "19%", articles=path, status=1)
     assert "10 of 50 records were rejected" in error_lines(done)[0]
     assert shown(folder / "out") == shown(nights[0] / "out")
-    run(folder, "--max-rejected", "0.2", articles=path)
+    done = run(folder, "--max-rejected", "0.2", articles=path, status=1)
+    assert "10 of 30 new records were rejected" in error_lines(done)[0]
+    run(folder, "--max-rejected", "0.34", articles=path)
     assert report(folder / "out")["counts"]["rejected"] == 10
 
 

@@ -64,7 +64,7 @@ def test_a_workers_error_is_shown_as_its_cause(tmp_path):
     (tmp_path / "store").mkdir()
     (tmp_path / "store/cache").write_text("a file where workers need a folder")
     done = on_flink(tmp_path, "annotate", SAMPLE, "--output=out", "--store=store")
-    assert done.returncode == 1
+    assert done.returncode == 2
     *progress, error = undated(done.stderr)
     assert all(line.startswith("Reading the articles") for line in progress), progress
     assert error.startswith(f"chronoglot: error: Cannot write {tmp_path}/store/cache/read/")

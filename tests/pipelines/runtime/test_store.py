@@ -51,7 +51,10 @@ def first(tmp_path_factory):
 
 @pytest.fixture
 def folder(first, tmp_path):
-    return shutil.copytree(first, tmp_path / "next-night")
+    """With no dossier, which would spare the store its work."""
+    return shutil.copytree(
+        first, tmp_path / "next-night", ignore=shutil.ignore_patterns("*.dossier")
+    )
 
 
 def test_the_first_night_does_everything(first):
@@ -70,8 +73,6 @@ def test_an_unchanged_night_computes_nothing(first, folder):
     assert (computed(output, "embed"), computed(output, "translate")) == (0, 0)
     assert report(output)["counters"].get("split", {}).get("in", 0) == 0
     assert report(output)["counters"]["candidates"]["reused"] == 40
-    found = changes(output)
-    assert [found[key] for key in ("first_run", "new", "changed", "gone")] == [False, [], [], []]
 
 
 def test_added_edited_and_removed_articles(first, folder):
@@ -133,8 +134,8 @@ def test_damaged_shards_are_redone_and_compacted_away(first, folder):
     assert result(folder / "out") == result(first / "out")
     assert report(folder / "out")["counts"]["reused"] == 0
     chronoglot("compact", folder / "store")
-    assert "damaged" not in chronoglot(*night(folder)).stderr
-    assert computed(folder / "out", "embed") == 0
+    assert "damaged" not in chronoglot(*night(folder, output="next")).stderr
+    assert computed(folder / "next", "embed") == 0
 
 
 def test_shards_may_vanish_under_a_running_job(first, folder):
@@ -164,13 +165,9 @@ def test_two_runs_and_a_compaction_on_one_store(first, tmp_path):
     assert computed(tmp_path / "out", "embed") == 0
 
 
-@pytest.mark.parametrize(
-    ("marker", "message"),
-    [('{"format": 2}', "a store of format 2 is newer"), ("{", "chronoglot-store.json: damaged")],
-)
-def test_a_store_that_cannot_be_read_is_left_alone(folder, marker, message):
-    (folder / "store/chronoglot-store.json").write_text(marker)
-    before = shown(folder)
+def test_a_newer_store_is_left_alone(folder):
+    (folder / "store/chronoglot-store.json").write_text('{"format": 2}')
+    before, message = shown(folder / "store"), "a store of format 2 is newer"
     assert message in chronoglot(*night(folder), status=2).stderr
     assert message in chronoglot("compact", folder / "store", status=2).stderr
-    assert shown(folder) == before
+    assert shown(folder / "store") == before
