@@ -30,5 +30,6 @@ def render_edition(edition: Edition) -> dict[str, bytes]:
     files = {name: export(edition.timeline) for name, export in EXPORTS.items()}
     files[PAGE_FILE] = timeline_page(edition)
     files[HISTORY_FILE] = escaped_json(msgspec.json.encode(edition.history).decode()).encode()
-    files[CHANGES_FILE] = changes_json(edition.timeline, edition.changes)
+    if edition.history.built or edition.history.before:
+        files[CHANGES_FILE] = changes_json(edition.timeline, edition.changes)
     return files
