@@ -5,6 +5,7 @@ import functools
 import http.server
 import json
 import os
+import re
 import threading
 from urllib.parse import unquote
 
@@ -21,7 +22,7 @@ class Emulator(http.server.HTTPServer):
     request_queue_size = 128
 
     def refuses(self, request):
-        """Tests replace this. `request` is a write, as "METHOD PATH"."""
+        """Tests replace this. `request` is a write, as "METHOD PATH NAME"."""
         return False
 
     def download(self, name, folder):
@@ -40,10 +41,14 @@ def emulator():
 
     class Handler(server.RequestHandler):
         def write_or_refuse(self):
-            if not self.server.refuses(f"{self.command} {unquote(self.path)}"):
+            # A small upload has its name in its body.
+            size = int(self.headers.get("Content-Length") or 0)
+            name = re.search(rb'"name": ?"([^"]*)', self.rfile.peek() if size else b"")
+            request = f"{self.command} {unquote(self.path)} {name[1].decode() if name else ''}"
+            if not self.server.refuses(request):
                 server.Router(self).handle(self.command)
                 return
-            self.rfile.read(int(self.headers.get("Content-Length") or 0))
+            self.rfile.read(size)
             body = json.dumps({"error": {"code": 403, "message": "Quota exceeded"}}).encode()
             self.send_response(403)
             self.send_header("Content-Length", str(len(body)))
