@@ -14,8 +14,11 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from chronoglot.model.embedding import load_embedder, resolve_embedder
 from chronoglot.model.faithfulness import Claim, check
+from chronoglot.model.faithfulness.entailment_model import (
+    load_entailment_model,
+    resolve_entailment_model,
+)
 
 NUMBER_WORDS = ["two", "three", "four", "five", "six", "eight", "ten", "twelve", "twenty", "fifty"]
 WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
@@ -72,17 +75,19 @@ def main() -> None:
     parser.add_argument("ntrex", type=Path, help="JSON Lines, with a field per language")
     parser.add_argument("--languages", nargs="+", default=["es", "fr", "it", "de"])
     parser.add_argument("--each", type=int, default=400, help="sentences of a kind, at most")
+    parser.add_argument("--rows", type=int, help="use only so many sentences, drawn at random")
     args = parser.parse_args()
 
     rows = [json.loads(line) for line in args.ntrex.read_bytes().splitlines()]
     rng = random.Random(0)
     rng.shuffle(rows)
-    embedder = load_embedder(resolve_embedder(), "auto")
+    rows = rows[: args.rows]
+    model = load_entailment_model(resolve_entailment_model())
     pairs = [(row[s], row["en"], s) for row, s in zip(rows, itertools.cycle(args.languages))]
 
     def flagged(some: Sequence[tuple[str, str, str]]) -> list[bool]:
         claims = [Claim.of_translation(*pair, "en") for pair in some]
-        return [bool(verdict.warning) for verdict in check(claims, embedder)]
+        return [bool(verdict.warning) for verdict in check(claims, model)]
 
     untouched = dict(zip(pairs, flagged(pairs), strict=True))
     print(f"untouched: {sum(untouched.values()) / len(untouched):.1%} of {len(untouched)} flagged")

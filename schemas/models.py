@@ -63,7 +63,7 @@ class TranslationPlan:
     passed_over: tuple[str, ...] = ()
     """For each model that would have been taken, a sentence on why it could not be."""
     checker: ModelRef | None = None
-    """The embedder that compares a text's words with its source's."""
+    """The entailment model that compares a text's meaning with its source's."""
 
     @property
     def chats(self) -> set[ModelRef]:

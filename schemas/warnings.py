@@ -12,7 +12,10 @@ class Concern(StrEnum):
     DATE = "A day or month may be wrong"
     NAME = "A name may be wrong"
     NEGATION = "A negation may be added or lost"
-    ROLES = "Two names may have changed places"
+    ROLES = "Two names may have changed places"  # Only stored timelines have it.
+    WHO = "Who did what to whom may be wrong"
+    HEDGE = "A claim may be told as a fact, or a fact as a claim"
+    PLAN = "A plan may be told as done, or a deed as a plan"
     MEANING = "Some words do not match the original"
 
     def about(self, words: Iterable[str] = ()) -> str:

@@ -57,7 +57,7 @@ SLOW_TESTS = [
     "transforms/*::test_each_way_gives_*",
 ]
 # Tests that use one of these are slow too, as are those with a `skipif` for a missing program.
-SLOW_FIXTURES = {"browser", "embed", "embedder", "heideltime"}
+SLOW_FIXTURES = {"browser", "embed", "embedder", "entailment", "heideltime"}
 
 
 def pytest_addoption(parser):

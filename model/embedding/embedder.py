@@ -18,18 +18,10 @@ from chronoglot.schemas.models import ModelRef
 
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
-# A sentence vector stops where the model's training did. Words are read as far as it has positions.
-_MAX_SPAN_TOKENS = 510
-
-Span = tuple[int, int]
-
 
 class Embedder(Protocol):
     def embed(self, texts: Sequence[str]) -> Floats:
         """One row of unit length per text."""
-
-    def embed_spans(self, texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> list[Floats]:
-        """For each text, a row per span, in its context: of unit length, or zero if unread."""
 
 
 def resolve_embedder(name: str = DEFAULT_EMBEDDER) -> ModelRef:
@@ -101,16 +93,6 @@ class _SentenceEmbedder:
         for row, states in self._encode(self._token_ids(distinct)):
             vectors[row] = self._vector(states)
         return vectors[[distinct[text] for text in texts]]
-
-    def embed_spans(self, texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> list[Floats]:
-        encodings = self._vocabulary.tokenize(texts, _MAX_SPAN_TOKENS)
-        vectors = {}
-        for row, states in self._encode([each.ids for each in encodings]):
-            tokens, wanted = np.array(encodings[row].offsets), np.reshape(spans[row], (-1, 2))
-            overlap = (tokens[:, 0] < wanted[:, 1:]) & (tokens[:, 1] > wanted[:, :1])
-            sums = overlap.astype(np.float32) @ states
-            vectors[row] = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
-        return [vectors[row] for row in range(len(texts))]
 
     def _token_ids(self, texts: Iterable[str]) -> list[list[int]]:
         recipe = self._recipe

@@ -29,7 +29,7 @@ def set_pieces_apart(folder: Path) -> None:
     """Move a Unigram vocabulary out of tokenizer.json, but for the pieces that any text needs."""
     settings = json.loads((folder / _SETTINGS).read_bytes())
     model = settings["model"]
-    if model["type"] != "Unigram" or model["byte_fallback"] or not settings["pre_tokenizer"]:
+    if model["type"] != "Unigram" or model.get("byte_fallback") or not settings["pre_tokenizer"]:
         return
     pieces, scores = zip(*model["vocab"], strict=True)
     table = pa.table({"piece": pieces, "score": scores, "id": range(len(pieces))})

@@ -6,7 +6,6 @@ from dataclasses import replace
 from chronoglot.model.faithfulness import Claim
 from chronoglot.model.summarizers.loaded_models import LoadedModels
 from chronoglot.model.translation.checked_translator import CheckedTranslator, Segment, Translation
-from chronoglot.model.translation.families import may_invent
 from chronoglot.schemas.candidates import Candidate, DayDraft, DaySummary
 from chronoglot.schemas.timelines import TimelineSentence
 
@@ -49,10 +48,9 @@ def _check_translated(
     drafts: Sequence[DayDraft], translator: CheckedTranslator
 ) -> dict[Segment, Translation]:
     """The candidates that were translated before they were chosen."""
-    inventors = {route.label for route in translator.plan.routes if may_invent(route)}
     claims = {
         (segment_for(c, draft), c.translator): Claim.of_translation(
-            c.original, c.text, c.translated_from, c.language, c.translator in inventors
+            c.original, c.text, c.translated_from, c.language
         )
         for draft in drafts
         for c in draft.candidates

@@ -1,7 +1,8 @@
 """Choosing a day's lines again, once it is known how safely they translate.
 
 Translation is the dearest step. So only the draft's entry and some runners-up are translated, and
-further sentences only while one of them could still make a better first line.
+further sentences only while one of them could still make a better first line. That line
+tells the event that the draft opens with: a doubtful report never gives way to a lesser event.
 """
 
 import math
@@ -22,10 +23,8 @@ from chronoglot.schemas.candidates import SPARES, Candidate, DayDraft, DaySummar
 
 # Costs are in units of merit.
 _UNTRANSLATED, _WARNED, _STAND_IN = 0.5, 0.25, 0.15
-# From this agreement up, few translations are false. Each point under it costs as much merit.
-_SAFE, _COST_OF_DOUBT = 0.89, 2.0
-# An entry can do without a further line, so an inventor's must be safer than a warning asks.
-_SAFE_TO_ADD = 0.86
+# Of two lines that pass, the one that passes more easily is less often false.
+_COST_OF_DOUBT = 0.2
 # A round of translation takes seconds however few its sentences.
 _TRIED_AT_ONCE = 2
 
@@ -57,8 +56,9 @@ class _Day:
             own = (each for each in candidates if each.language == request.target)
             lines = (*candidates[: self._draft.lines + request.more], *own)
             return self._within(budget, map(self._segment, lines))
-        best = max(map(self._worth, self._tried()))
-        rivals = (each for each in candidates if self._worth(each) > best)
+        openers = self._openers()
+        best = max((self._worth(c) for c in self._tried() if c in openers), default=-math.inf)
+        rivals = (c for c in openers if self._worth(c) > best and c not in self._tried())
         ranked = map(self._segment, sorted(rivals, key=self._worth, reverse=True))
         return self._within(max(budget, 1 + SPARES), ranked)[:_TRIED_AT_ONCE]
 
@@ -71,8 +71,10 @@ class _Day:
         return wanted
 
     def summary(self) -> DaySummary:
-        rated = [replace(each, merit=self._worth(each)) for each in self._tried()]
-        order = order_entry(rated, len(rated))
+        tried, openers = self._tried(), self._openers()
+        rated = [replace(each, merit=self._worth(each)) for each in tried]
+        places = [place for place, each in enumerate(tried) if each in openers]
+        order = order_entry(rated, len(rated), places)
         entry = order[:1] + [
             c for c in order[1 : self._request.sentences] if self._adds(c, order[0])
         ]
@@ -81,14 +83,23 @@ class _Day:
         first, rest = (tuple(shown(c, self._of(c)) for c in some) for some in (entry, more))
         return DaySummary(day=self._draft.day, sentences=first, more=rest)
 
+    def _openers(self) -> Sequence[Candidate]:
+        """The reports of the draft's first event. Where none can be read, any sentence."""
+        everyone = self._draft.candidates
+        reports = [
+            each
+            for each, alike in zip(everyone, self._likeness[0], strict=True)
+            if each.event == everyone[0].event or alike >= SAME_EVENT
+        ]
+        tried = [each for each in reports if self._segment(each) in self.known]
+        return everyone if all(self._of(each).is_untranslated for each in tried) else reports
+
     def _is_as_sound(self, candidate: Candidate, first: Candidate) -> bool:
         return not self._of(candidate).warning or bool(self._of(first).warning)
 
     def _adds(self, candidate: Candidate, first: Candidate) -> bool:
         own = self._of(candidate)
-        is_safe = (
-            not (own.warning or own.is_stand_in) and own.agreement >= _SAFE_TO_ADD * own.may_invent
-        )
+        is_safe = not (own.warning or own.is_stand_in)
         return not candidate.doubt and (is_safe or self._of(first).is_untranslated)
 
     def _worth(self, candidate: Candidate) -> float:
@@ -109,12 +120,10 @@ class _Day:
         own = self._of(candidate)
         if own.warning:
             return _UNTRANSLATED if own.is_untranslated else _WARNED + 0.1 * (1 - own.agreement)
-        return max(_COST_OF_DOUBT * (_SAFE - own.agreement), _STAND_IN * own.is_stand_in)
+        return max(_COST_OF_DOUBT * (1 - own.agreement), _STAND_IN * own.is_stand_in)
 
     def _has_failed(self, candidate: Candidate) -> bool:
-        return (
-            self._segment(candidate) in self.known and self._of(candidate).agreement < _SAFE_TO_ADD
-        )
+        return self._segment(candidate) in self.known and bool(self._of(candidate).warning)
 
     def _tried(self) -> list[Candidate]:
         return [each for each in self._draft.candidates if self._segment(each) in self.known]

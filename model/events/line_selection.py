@@ -66,8 +66,13 @@ def choose_lines(candidates: Sequence[Candidate], day: ChosenDay) -> DayDraft:
     return DayDraft(day=day, candidates=tuple(map(by_id.__getitem__, ids)), lines=len(entry))
 
 
-def order_entry(candidates: Sequence[Candidate], most: int) -> list[Candidate]:
-    """The best in turn. Those that would add nothing come last, with a `doubt` that says why."""
+def order_entry(
+    candidates: Sequence[Candidate], most: int, openers: Sequence[int] = ()
+) -> list[Candidate]:
+    """The best in turn. Those that would add nothing come last, with a `doubt` that says why.
+
+    With `openers`, only a candidate at one of those places may come first.
+    """
     alike = likeness(candidates, candidates)
     here, left = np.zeros(len(candidates)), set(range(len(candidates)))
     chosen: list[Candidate] = []
@@ -80,7 +85,7 @@ def order_entry(candidates: Sequence[Candidate], most: int) -> list[Candidate]:
         return bool(reason), round(_REPEAT_COST * excess - candidate.merit, 5), index, reason
 
     while left and len(chosen) < most:
-        *_, index, reason = min(map(rated, left))
+        *_, index, reason = min(map(rated, openers if openers and not chosen else left))
         chosen.append(replace(candidates[index], doubt=candidates[index].doubt or reason))
         here = np.maximum(here, alike[index])
         left = {each for each in left - {index} if here[each] < _SAME_WORDS}

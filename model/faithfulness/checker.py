@@ -1,82 +1,98 @@
-"""The check: exact details first, then names, then the words that match least."""
+"""The check: numbers and days exactly, and then the meaning, by entailment both ways."""
 
+import itertools
+import math
 from collections.abc import Sequence
-from statistics import fmean
 
-import numpy as np
-
-from chronoglot.model.embedding import Embedder
-from chronoglot.model.faithfulness.alignment import Alignment, find_words
 from chronoglot.model.faithfulness.claims import Claim, Verdict
-from chronoglot.model.faithfulness.details import changed_details, lost_quotations
+from chronoglot.model.faithfulness.details import changed_details
+from chronoglot.model.faithfulness.doubt import Doubt
+from chronoglot.model.faithfulness.entailment_model import EntailmentModel
+from chronoglot.model.faithfulness.names import new_names
+from chronoglot.model.text.words import word_starts
 from chronoglot.schemas.warnings import Concern
 
-# Fitted for the default embedder. docs/models.md says how.
-_LEAST_AGREEMENT = 0.62
-# A middling match is mostly a paraphrase from a good translator, and mostly an error from these.
-_LEAST_FROM_INVENTORS = 0.77
-_WORST_WORDS, _SHARE_OF_WORST = 2, 0.35
-# One word may be an idiom. From an inventor, two with no counterpart are an error or a lost clause.
-_NO_COUNTERPART, _MOST_UNMATCHED = 0.55, 1
-# An added word misleads more often than a lost one does.
-_SHARE_OF_LOST = 0.15
-# People's translations match this much worse where no name or cognate is spelled alike.
-_ACROSS_SCRIPTS = 0.08
+# Doubts are log odds. benchmarks/meaning.py prints the figures that these were set by.
+_MOST_DOUBT = 0.6
+# A name that the source does not spell is often sound, but it takes less doubt to warn of it.
+_NEW_NAME = 1.5
+# The model was trained on short premises, and its time grows faster than their length.
+_PREMISE_BYTES = 700
 
 
-def check(claims: Sequence[Claim], embedder: Embedder | None) -> list[Verdict]:
-    """Without an embedder, only the exact checks are made."""
-    verdicts = list(map(_check_details, claims))
-    open_claims = [each for each, said in zip(claims, verdicts, strict=True) if not said.warning]
-    if embedder is None or not open_claims:
+def check(claims: Sequence[Claim], model: EntailmentModel | None) -> list[Verdict]:
+    """Without a model, only the exact checks are made, and any lone negation fails."""
+    exact = [Concern.NUMBER, Concern.DATE, *([] if model else [Concern.NEGATION])]
+    verdicts = [_check_details(claim, exact) for claim in claims]
+    if model is None:
         return verdicts
-    compared = map(_check_words, open_claims, align(open_claims, embedder))
-    return [verdict if verdict.warning else next(compared) for verdict in verdicts]
+    pairs = {c: _pairs(c) for c, said in zip(claims, verdicts, strict=True) if not said.warning}
+    doubts = iter(model.doubts([pair for own in pairs.values() for pair in own]))
+    judged = {
+        claim: _check_meaning(claim, list(itertools.islice(doubts, len(own))))
+        for claim, own in pairs.items()
+    }
+    return [judged.get(claim, said) for claim, said in zip(claims, verdicts, strict=True)]
 
 
-def align(claims: Sequence[Claim], embedder: Embedder) -> list[Alignment]:
-    words = {p: find_words(*p) for claim in claims for p in (claim.passage, *claim.sources)}
-    spans = [[word.span for word in each] for each in words.values()]
-    vectors = dict(zip(words, embedder.embed_spans([p.text for p in words], spans), strict=True))
-    return [
-        Alignment(
-            words[claim.passage],
-            vectors[claim.passage],
-            [word for source in claim.sources for word in words[source]],
-            np.concatenate([vectors[source] for source in claim.sources]),
-        )
-        for claim in claims
-    ]
-
-
-def _check_details(claim: Claim) -> Verdict:
-    for concern in (Concern.NUMBER, Concern.DATE, Concern.NEGATION):
+def _check_details(claim: Claim, concerns: Sequence[Concern]) -> Verdict:
+    for concern in concerns:
         if words := changed_details(claim, concern):
             return Verdict(concern.about(words), 0.0)
     return Verdict()
 
 
-def _check_words(claim: Claim, alignment: Alignment) -> Verdict:
-    if alignment.shares_a_script and (names := alignment.new_names()):
-        return Verdict(Concern.NAME.about(names), 0.0)
-    if claim.whole and (names := alignment.swapped_names()):
-        return Verdict(Concern.ROLES.about(names), 0.0)
-    added = alignment.worst_added(_WORST_WORDS)
-    lost = alignment.worst_lost(_WORST_WORDS) if claim.whole else added
-    if not added or not lost:
-        return Verdict(Concern.MEANING.about(), 0.0)
-    own, theirs = (fmean(fit for fit, _ in side) for side in (added, lost))
-    worst = (1 - _SHARE_OF_LOST) * own + _SHARE_OF_LOST * theirs
-    agreement = _SHARE_OF_WORST * worst + (1 - _SHARE_OF_WORST) * alignment.mean_fit
-    agreement = round(agreement + (0 if alignment.shares_a_script else _ACROSS_SCRIPTS), 3)
-    worst_first = sorted(added + lost if claim.whole else added)
-    unmatched = [word for fit, word in worst_first if fit < _NO_COUNTERPART]
-    least = _LEAST_FROM_INVENTORS if claim.may_invent else _LEAST_AGREEMENT
-    if agreement < least:
-        return Verdict(Concern.MEANING.about(unmatched[:3] or [worst_first[0][1]]), agreement)
-    # Names have a check of their own.
-    if claim.may_invent and sum(word.islower() for word in unmatched) > _MOST_UNMATCHED:
-        return Verdict(Concern.MEANING.about(unmatched[:3]), least)
-    if claim.may_invent and (quoted := lost_quotations(claim)):
-        return Verdict(Concern.MEANING.about(quoted), least)
-    return Verdict("", agreement)
+def _pairs(claim: Claim) -> list[tuple[str, str]]:
+    """Premises and hypotheses. A summary is read after each run of its sources."""
+    line = claim.passage.text
+    if claim.whole:
+        return [(claim.sources[0].text, line), (line, claim.sources[0].text)]
+    premises: list[str] = []
+    for source in claim.sources:
+        if (
+            premises
+            and len(f"{premises[-1]}{source.text}".encode(errors="replace")) < _PREMISE_BYTES
+        ):
+            premises[-1] += f" {source.text}"
+        else:
+            premises.append(source.text)
+    return [(premise, line) for premise in premises or [""]]
+
+
+def _check_meaning(claim: Claim, doubts: Sequence[Doubt]) -> Verdict:
+    if claim.whole:
+        added, lost = doubts
+    else:
+        added = lost = min(doubts, key=lambda each: each.amount)
+    doubt = max(added.amount, (added.amount + lost.amount) / 2)
+    names = {
+        claim.passage.text[start:end]: added.within(start, end) + _NEW_NAME
+        for start, end in new_names(claim.passage, claim.sources)
+    }
+    doubt = max([doubt, *names.values()])
+    agreement = round(1 / (1 + math.exp(doubt - _MOST_DOUBT)), 3)
+    if doubt <= _MOST_DOUBT:
+        return Verdict("", agreement)
+    # A name is blamed only where no other word is doubted more.
+    least = max(added.of_worst_token, _MOST_DOUBT)
+    doubted_names = [name for name, each in names.items() if each > least]
+    # An agreement of 0 is kept for the exact checks.
+    return Verdict(_warning(claim, added, lost, doubted_names), max(agreement, 0.001))
+
+
+def _warning(claim: Claim, added: Doubt, lost: Doubt, names: Sequence[str]) -> str:
+    if names:
+        return Concern.NAME.about(names)
+    worse = max(added, lost, key=lambda each: each.of_worst_token)
+    # A negation on one side proves nothing, as "refused" is "no quiso". It may explain a doubt.
+    if negations := _lone_negations(claim):
+        return Concern.NEGATION.about(negations)
+    sides = [each for each in (lost, added) if each is worse or each.of_worst_token > 0]
+    return worse.fault.about(word for each in sides for word in each.words())
+
+
+def _lone_negations(claim: Claim) -> list[str]:
+    """A summary's line is compared with the source that shares most of its words."""
+    own = word_starts(claim.passage.text)
+    closest = sorted(claim.sources, key=lambda each: -len(own & word_starts(each.text)))[:1]
+    return changed_details(Claim(claim.passage, tuple(closest)), Concern.NEGATION)

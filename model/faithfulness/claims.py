@@ -12,17 +12,13 @@ class Claim(NamedTuple):
     sources: tuple[Passage, ...]
     whole: bool = True
     """A translation says all that its one source does. A summary may leave things out."""
-    may_invent: bool = False
-    """Whether its writer is a model that often says fluent, false things."""
 
     @classmethod
-    def of_translation(
-        cls, original: str, translation: str, source: str, target: str, may_invent: bool = False
-    ) -> "Claim":
-        return cls(Passage(translation, target), (Passage(original, source),), True, may_invent)
+    def of_translation(cls, original: str, translation: str, source: str, target: str) -> "Claim":
+        return cls(Passage(translation, target), (Passage(original, source),))
 
 
 class Verdict(NamedTuple):
     warning: str = ""
     agreement: float = 1.0
-    """How well the words match, from 0 to 1. It is 0 where an exact check fails."""
+    """From 0 to 1. Under a half there is a warning, and it is 0 where an exact check fails."""

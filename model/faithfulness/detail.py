@@ -1,6 +1,7 @@
 """A part of a sentence that a translation must keep exactly."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 
 from chronoglot.schemas.warnings import Concern
 
@@ -13,3 +14,8 @@ class Detail:
     """What it may mean in any language, the likeliest first: "18", "hundreds", "weekday 2"."""
     certain: bool = True
     """An uncertain one can be another's counterpart, but needs none itself."""
+
+
+def plain_number(value: Decimal | float) -> str:
+    """A number's reading."""
+    return f"{Decimal(str(value)).normalize():f}"

@@ -1,4 +1,4 @@
-"""Exact checks of numbers, days and negation, which lie too close together in any embedding."""
+"""Exact checks of numbers, days and negation, which a model reads less surely than a rule."""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -17,8 +17,6 @@ from chronoglot.schemas.warnings import Concern
 # Up to here a number in digits may come back as a word that nobody has listed.
 _LARGEST_SPELLED = 12
 _YEAR = regex.compile(r"(?:19|20)\d\d(?<!2000)")
-_SHORT_QUOTATION = regex.compile(r'["“„«]\s*([^"“”„«»]{1,40}?)\s*["“”»]')
-_QUOTATION_MARK = regex.compile(r"""["“”„«»‘「]|(?<!\w)'""")
 
 
 @functools.lru_cache(maxsize=256)
@@ -37,13 +35,6 @@ def changed_details(claim: Claim, concern: Concern) -> list[str]:
     if not (lost and added) and not all(_reads(concern, language) for language in languages):
         return [*filter(_is_large, lost), *filter(_YEAR.fullmatch, added)]
     return lost + added
-
-
-def lost_quotations(claim: Claim) -> list[str]:
-    """A translator that drops a few quoted words tends to give their speaker another part."""
-    if not claim.whole or _QUOTATION_MARK.search(claim.passage.text):
-        return []
-    return [found for each in claim.sources for found in _SHORT_QUOTATION.findall(each.text)]
 
 
 def _unmatched(concern: Concern, own: Sequence[Passage], others: Sequence[Passage]) -> list[str]:
@@ -67,11 +58,10 @@ def _is_large(written: str) -> bool:
 
 
 def _find_negations(text: str, language: str) -> Iterator[Detail]:
-    for name in ("negations", "negatives"):
-        for found in _negation_pattern(language, name).finditer(fold(text)):
-            yield Detail(Concern.NEGATION, found.span(), ("not",), name == "negations")
+    for found in _negation_pattern(language).finditer(fold(text)):
+        yield Detail(Concern.NEGATION, found.span(), ("not",))
 
 
 @functools.cache
-def _negation_pattern(language: str, name: str) -> regex.Pattern[str]:
-    return any_of(vocabulary(language).get(name, "").split("|"))
+def _negation_pattern(language: str) -> regex.Pattern[str]:
+    return any_of(vocabulary(language).get("negations", "").split("|"))

@@ -7,6 +7,9 @@ import regex
 
 from chronoglot.model.languages import language_data
 
+# Chinese has no spaces, so any of its characters may end a word.
+_LETTER = r"[^\W\p{Han}]"
+
 
 def vocabulary(language: str) -> dict[str, Any]:
     """Empty for a language that has no table."""
@@ -14,11 +17,9 @@ def vocabulary(language: str) -> dict[str, Any]:
 
 
 def any_of(alternatives: Iterable[str]) -> regex.Pattern[str]:
-    """Whole words, the longest first. "n't" and "n'" join the word beside them."""
+    """Whole words, the longest first. "n't" joins the word before it."""
     patterns = [
-        ("" if word == "n't" else r"(?<!\w)")
-        + word.replace("*", r"\w*").replace(" ", r"\s+")
-        + ("" if word.endswith("'") else r"(?!\w)")
+        ("" if word == "n't" else rf"(?<!{_LETTER})") + word.replace(" ", r"\s+") + f"(?!{_LETTER})"
         for word in sorted(set(filter(None, alternatives)), key=lambda word: (-len(word), word))
     ]
     return regex.compile("|".join(patterns) or "(?!)")

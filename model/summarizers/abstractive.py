@@ -41,7 +41,7 @@ def closest(line: Passage, sources: Sequence[Passage]) -> int:
 
 
 def claim_of(line: Passage, sources: Sequence[Passage]) -> Claim:
-    return Claim(line, tuple(sources), whole=False, may_invent=True)
+    return Claim(line, tuple(sources), whole=False)
 
 
 def reads_as_news(line: Passage) -> bool:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from chronoglot.model.faithfulness import Claim, Verdict
 from chronoglot.model.text.standalone import is_foreign
-from chronoglot.model.translation.families import may_invent
 from chronoglot.model.translation.translator import first_sound
 from chronoglot.schemas.models import Route, TranslationPlan
 from chronoglot.schemas.warnings import Concern
@@ -27,7 +26,6 @@ class Translation:
     agreement: float = 1.0
     is_stand_in: bool = False
     """Whether a second translator made it, which is the poorer writer."""
-    may_invent: bool = False
 
     @property
     def is_untranslated(self) -> bool:
@@ -86,23 +84,18 @@ class CheckedTranslator:
     def _options(
         self, asked: dict[Segment, Route], is_stand_in: bool
     ) -> dict[Segment, list[Translation]]:
+        """Each segment's drafts as far as its first sound one. Those after it go unchecked."""
         found = self.drafts([(segment.text, route) for segment, route in asked.items()])
-        pairs = [
-            (segment, draft)
-            for segment, drafts in zip(asked, found, strict=True)
-            for draft in drafts
-        ]
-        claims = [
-            Claim.of_translation(
-                segment.text, draft, segment.source, segment.target, may_invent(asked[segment])
-            )
-            for segment, draft in pairs
-        ]
+        waiting = {segment: list(drafts) for segment, drafts in zip(asked, found, strict=True)}
         options: dict[Segment, list[Translation]] = {segment: [] for segment in asked}
-        for (segment, draft), verdict in zip(pairs, self.check(claims), strict=True):
-            options[segment].append(
-                Translation(
-                    draft, asked[segment].label, *verdict, is_stand_in, may_invent(asked[segment])
-                )
-            )
+        while turn := {segment: drafts.pop(0) for segment, drafts in waiting.items() if drafts}:
+            claims = [
+                Claim.of_translation(segment.text, draft, segment.source, segment.target)
+                for segment, draft in turn.items()
+            ]
+            for (segment, draft), verdict in zip(turn.items(), self.check(claims), strict=True):
+                label = asked[segment].label
+                options[segment].append(Translation(draft, label, *verdict, is_stand_in))
+                if not verdict.warning:
+                    del waiting[segment]
         return options

@@ -10,9 +10,9 @@ from typing import Protocol
 
 import regex
 
-from chronoglot.model.embedding import prepare_embedder
 from chronoglot.model.faithfulness import Claim
 from chronoglot.model.faithfulness.details import changed_details
+from chronoglot.model.faithfulness.entailment_model import prepare_entailment_model
 from chronoglot.model.runtime.chat import chat_with
 from chronoglot.model.runtime.device import cpu_threads, resolve_device
 from chronoglot.model.translation.apertium import ApertiumEngine
@@ -53,7 +53,7 @@ def prepare_translation(plan: TranslationPlan) -> None:
     for model in plan.chats:
         chat_with(model).prove()
     if plan.checker:
-        prepare_embedder(plan.checker)
+        prepare_entailment_model(plan.checker)
 
 
 def load_translator(plan: TranslationPlan, device: str, threads: int = 0) -> "Translator":

@@ -10,6 +10,7 @@ from babel.lists import format_list
 from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint, starting_point
 from chronoglot.model.dates import check_tagger, tagger_languages
 from chronoglot.model.embedding import DEFAULT_EMBEDDER, prepare_embedder, resolve_embedder
+from chronoglot.model.faithfulness.entailment_model import resolve_entailment_model
 from chronoglot.model.runtime.chat import chat_with, resolve_chat
 from chronoglot.model.runtime.device import workers_device
 from chronoglot.model.runtime.model_files import model_folder
@@ -73,11 +74,10 @@ def choose_models(
 
 
 def _with_checker(plan: TranslationPlan, generates: bool) -> TranslationPlan:
-    """The check's limits hold for the default embedder, whichever one chooses the sentences."""
     if not plan.routes and not generates:
         return plan
     try:
-        return replace(plan, checker=resolve_embedder())
+        return replace(plan, checker=resolve_entailment_model())
     except ChronoglotError as error:
         lack = f"Translations are checked for their numbers, days and negations alone. {error}"
         return replace(plan, passed_over=(*plan.passed_over, lack))
@@ -114,6 +114,8 @@ def _announce_translation(job: Job, plan: TranslationPlan) -> None:
         pairs[route != first, label].append(f"{route.source} to {route.target}")
     for (_, label), served in sorted(pairs.items()):
         _log.info("Translating %s with %s", ", ".join(served), label)
+    if plan.checker:
+        _log.info("Checking meaning with %s", plan.checker.name)
     for chat in plan.chats:
         _log.info("Sentences are sent to %s", chat.revision)
     if job.runner.is_local and not job.runner.is_dry_run:

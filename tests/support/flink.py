@@ -16,12 +16,16 @@ from huggingface_hub.constants import HF_HUB_CACHE
 from support.faults import unshare
 
 from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER, prepare_embedder, resolve_embedder
+from chronoglot.model.faithfulness.entailment_model import (
+    prepare_entailment_model,
+    resolve_entailment_model,
+)
 from chronoglot.model.runtime.cache import build_once
 
 JOB_SERVER = Path(__file__).parents[2] / "build/flink/job-server.jar"
 _POOL_PORT = 50000
 
-# Workers have another folder than the launcher, and caches that start with the check's model alone.
+# Workers have another folder than the launcher, and caches with only the embedder and the check.
 _SCRIPT = """
 ip link set lo up
 (cd "$0" && CHRONOGLOT_CACHE="$0/cache" HF_HOME="$0/hub" exec python {start} > pool.log 2>&1) &
@@ -44,9 +48,14 @@ def on_flink(folder, *argv, cluster=False):
         pytest.skip("needs Java, iproute2 and the job server that .ci/flink builds")
     confined = unshare("--net", "--pid", "--kill-child", "--mount-proc")
     cached = Path(HF_HUB_CACHE, f"models--{DEFAULT_EMBEDDER.replace('/', '--')}")
-    prepare_embedder(checker := resolve_embedder())
-    baked = build_once(checker, "encoders", None)
-    shutil.copytree(baked, folder.joinpath("workers/cache", *baked.parts[-3:]))
+    prepare_embedder(embedder := resolve_embedder())
+    checker = prepare_entailment_model(resolve_entailment_model())
+    for baked in (build_once(embedder, "encoders", None), checker):
+        shutil.copytree(baked, folder.joinpath("workers/cache", *baked.parts[-3:]))
+    # Without its note of sizes, a conversion counts as damaged.
+    shutil.copytree(
+        checker.parents[1] / "sizes", folder / "workers/cache" / checker.parts[-3] / "sizes"
+    )
     (folder / "workers/hub/hub").mkdir(parents=True)
     (folder / "workers/hub/hub" / cached.name).symlink_to(cached)
     flags = [

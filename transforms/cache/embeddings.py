@@ -14,7 +14,7 @@ from chronoglot.transforms.counters import count, timed
 _MOST_RECENT = 20_000
 
 # A night that finds all its vectors in the store never loads the model.
-shared_embedder = functools.lru_cache(maxsize=2)(load_embedder)
+_embedder = functools.lru_cache(maxsize=2)(load_embedder)
 
 
 def load_embed(models: Models) -> Embed:
@@ -27,7 +27,7 @@ def load_embed(models: Models) -> Embed:
             raise InputError("These models include no embedder. Get them from choose_models().")
         count("embed", sentences=len(texts))
         with timed("embed"):
-            vectors = shared_embedder(model, models.device).embed(texts)
+            vectors = _embedder(model, models.device).embed(texts)
         return [vector.astype("<f4").tobytes() for vector in vectors]
 
     def embed(texts: Sequence[str]) -> list[bytes]:

@@ -7,27 +7,30 @@ import pytest
 
 from chronoglot.model.entries.in_order import write_in_order
 from chronoglot.model.entries.reranked import write_reranked
+from chronoglot.model.faithfulness.entailment_model import resolve_entailment_model
 from chronoglot.model.summarizers.loaded_models import LoadedModels
 from chronoglot.pipelines.runtime.models import choose_models
 from chronoglot.schemas.candidates import Candidate, ChosenDay, DayDraft
 from chronoglot.schemas.models import Hop, ModelRef, Route
 from chronoglot.schemas.settings import TimelineRequest
+from chronoglot.schemas.timelines import Event
 from chronoglot.schemas.warnings import Concern
 from chronoglot.transforms.cache.translations import cached_translator
 
 FLOOD, FLOOD_EN = "El río inundó 18 casas el martes.", "The river flooded 18 houses on Tuesday."
 ARMY, ARMY_EN = "El ejército cerró el puente.", "The army closed the bridge."
+RETOLD, RETOLD_EN = "El agua entró en el barrio.", "The water entered the neighbourhood."
 SIX, MONDAY = FLOOD_EN.replace("18", "six"), FLOOD_EN.replace("Tuesday", "Monday")
 
 
 @pytest.fixture(scope="module")
 def told(embed):
-    checker = choose_models([], [], device="cpu").embedder
+    checker = resolve_entailment_model()
     routes = [Route("es", "en", (Hop("marian", ModelRef(n, ""), "es", "en"),)) for n in "AB"]
     plan = replace(choose_models([], []).translation, routes=tuple(routes), checker=checker)
     features = dict.fromkeys(["told", "detail", "headline", "listed", "support", "names_day"], 0.0)
 
-    def tell(texts, first, second=None, write=write_reranked, **shape):
+    def tell(texts, first, second=None, write=write_reranked, events=(), **shape):
         asked, script = [], {routes[0]: first, routes[1]: second or {}}
 
         def drafts(segments):
@@ -42,6 +45,7 @@ def told(embed):
                 url="",
                 published=None,
                 position=0,
+                event=Event(id=events[n] if events else f"{n}", articles={}, first=None),
                 merit=1 - n / 50,
                 features=features | {"fresh_lead": 1.0},
                 vector=embed([text])[0],
@@ -72,8 +76,20 @@ def test_then_the_next_translator(told):
     assert told(BOTH[:1], {FLOOD: [SIX, MONDAY]}, {FLOOD: [FLOOD_EN]})[0] == [(FLOOD_EN, "B", "")]
 
 
-def test_then_another_sentence(told):
-    assert told(BOTH, {FLOOD: [SIX], ARMY: [ARMY_EN]})[0] == [(ARMY_EN, "A", "")]
+def test_then_another_report_of_the_same_event(told):
+    script = {FLOOD: [SIX], RETOLD: [RETOLD_EN], ARMY: [ARMY_EN]}
+    lines, asked = told([*BOTH, (RETOLD, "es")], script, events=["flood", "army", "flood"])
+    assert (lines, asked) == ([(RETOLD_EN, "A", "")], [FLOOD, RETOLD])
+
+
+@pytest.mark.parametrize("other", [(ARMY, "es"), (ARMY_EN, "en")])
+def test_a_doubtful_line_does_not_give_way_to_a_lesser_event(told, other):
+    lines, _ = told([BOTH[0], other], {FLOOD: [SIX], ARMY: [ARMY_EN]}, more=2)
+    assert lines == [(SIX, "A", "A number may be wrong: 18, six")]
+
+
+def test_a_sentence_with_no_translation_gives_way_to_one_that_can_be_read(told):
+    assert told(BOTH, {ARMY: [ARMY_EN]})[0] == [(ARMY_EN, "A", "")]
 
 
 def test_a_sentence_in_the_readers_language_needs_no_translation(told):
