@@ -14,7 +14,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
-from meaning_pairs import TEMPLATES, Case, held_out_cases
+from meaning_pairs import Case, held_out_cases, read_table
 
 from chronoglot.model.faithfulness import Claim, check
 from chronoglot.model.faithfulness.entailment_model import (
@@ -41,9 +41,7 @@ def main() -> None:
         cases = [Case(**json.loads(line)) for line in args.cases.read_bytes().splitlines()]
     else:
         cases = list(held_out_cases())
-        free = [
-            line.split("\t") for line in (TEMPLATES / "free.tsv").read_text("utf-8").splitlines()
-        ]
+        free = read_table("free")
         flagged = [is_warned(language, text, english, False) for language, text, english in free]
         print(f"free translations: {fmean(flagged):.0%} of {len(free)} flagged")
 

@@ -79,6 +79,12 @@ def read_templates(held_out: bool) -> list[Template]:
     ]
 
 
+def read_table(name: str) -> list[Template]:
+    """The table "loose" has freer templates, for tuning. "free" has free translations, for the limit."""
+    lines = (TEMPLATES / f"{name}.tsv").read_text("utf-8").splitlines()
+    return [Template(*line.split("\t")) for line in lines]
+
+
 def fill(template: str, choices: Choices, rng: random.Random, marked: str = "") -> Filled:
     text, spans, end = "", [], 0
     for slot in _SLOT.finditer(template):

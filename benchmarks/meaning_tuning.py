@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from meaning_pairs import ADDED, Filled, Template, fill, read_templates
+from meaning_pairs import ADDED, Filled, Template, fill, read_table, read_templates
 from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 from torch.nn import functional
@@ -168,7 +168,7 @@ def loss_of(network: Network, tokenizer: Tokenizer, batch: list[Example]) -> tor
 
 def batches(rng: random.Random) -> Iterator[list[Example]]:
     """Templates of about one length go together, which saves padding."""
-    templates = read_templates(held_out=False)
+    templates = read_templates(held_out=False) + read_table("loose")
     while True:
         groups = [list(examples_of(each, rng)) for each in templates]
         groups.sort(key=lambda group: _length(group[0]) * rng.uniform(0.9, 1.1))
@@ -185,7 +185,7 @@ def _length(example: Example) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--steps", type=int, default=600)
+    parser.add_argument("--steps", type=int, default=350)
     args = parser.parse_args()
 
     torch.manual_seed(0)

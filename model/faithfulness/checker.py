@@ -15,7 +15,7 @@ from chronoglot.schemas.warnings import Concern
 # Doubts are log odds. benchmarks/meaning.py prints the figures that these were set by.
 _MOST_DOUBT = 0.6
 # A name that the source does not spell is often sound, but it takes less doubt to warn of it.
-_NEW_NAME = 1.5
+_NEW_NAME = 1.0
 # The model was trained on short premises, and its time grows faster than their length.
 _PREMISE_BYTES = 700
 

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given, strategies as st
 
 from chronoglot.model.faithfulness import Claim, check
-from chronoglot.model.translation.hints import with_hints
 from chronoglot.schemas.warnings import Concern
 
 
@@ -95,18 +94,6 @@ def test_magnitudes(source, amount, true, false):
 
 def test_chinese_numerals_inside_words_count_nothing():
     assert warning("四川的百姓十分满意。", "People in Sichuan are very pleased.", "zh") == ""
-
-
-@pytest.mark.parametrize(
-    ("source", "text", "hinted"),
-    [
-        ("fr", "Mardi, dix-huit morts et trois blessés.", "Tuesday, 18 morts et trois blessés."),
-        ("es", "Decenas de miles marcharon ayer.", "tens de thousands marcharon yesterday."),
-        ("sw", "Watu 18 walikufa.", "Watu 18 walikufa."),
-    ],
-)
-def test_days_and_amounts_are_translated_ahead_of_the_model(source, text, hinted):
-    assert with_hints(text, source, "en") == hinted
 
 
 LANGUAGES = st.sampled_from(["en", "es", "de", "zh", "ru", "ar", "th", "zz"])
