@@ -80,7 +80,7 @@ def read_templates(held_out: bool) -> list[Template]:
 
 
 def read_table(name: str) -> list[Template]:
-    """The table "loose" has freer templates, for tuning. "free" has free translations, for the limit."""
+    """Freer templates for tuning are in loose.tsv. Those in free.tsv help to set the limit."""
     lines = (TEMPLATES / f"{name}.tsv").read_text("utf-8").splitlines()
     return [Template(*line.split("\t")) for line in lines]
 

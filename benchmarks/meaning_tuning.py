@@ -32,7 +32,7 @@ LINEARS = (
     "intermediate.dense",
     "output.dense",
 )
-LEARNING_RATE, WARM_UP_STEPS = 1.2e-3, 15
+LEARNING_RATE, WARM_UP_STEPS, DECAY_STEPS = 1.2e-3, 15, 350
 TEMPLATES_A_STEP = 4
 SHARE_IN_ENGLISH = 0.08
 # The kinds that the untuned model sees least are drawn more often.
@@ -185,7 +185,7 @@ def _length(example: Example) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--steps", type=int, default=350)
+    parser.add_argument("--steps", type=int, default=200, help=f"at most {DECAY_STEPS}")
     args = parser.parse_args()
 
     torch.manual_seed(0)
@@ -196,7 +196,7 @@ def main() -> None:
     tokenizer.enable_padding(pad_to_multiple_of=8)
     optimizer = torch.optim.AdamW(network.tuned.values(), LEARNING_RATE)
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / WARM_UP_STEPS, 1 - step / args.steps)
+        optimizer, lambda step: min((step + 1) / WARM_UP_STEPS, 1 - step / DECAY_STEPS)
     )
     losses = []
     for step, batch in zip(range(1, args.steps + 1), batches(random.Random(0)), strict=False):

@@ -76,12 +76,13 @@ def main() -> None:
     parser.add_argument("--languages", nargs="+", default=["es", "fr", "it", "de"])
     parser.add_argument("--each", type=int, default=400, help="sentences of a kind, at most")
     parser.add_argument("--rows", type=int, help="use only so many sentences, drawn at random")
+    parser.add_argument("--skip", type=int, default=0, help="of that draw, pass over so many")
     args = parser.parse_args()
 
     rows = [json.loads(line) for line in args.ntrex.read_bytes().splitlines()]
     rng = random.Random(0)
     rng.shuffle(rows)
-    rows = rows[: args.rows]
+    rows = rows[args.skip :][: args.rows]
     model = load_entailment_model(resolve_entailment_model())
     pairs = [(row[s], row["en"], s) for row, s in zip(rows, itertools.cycle(args.languages))]
 
