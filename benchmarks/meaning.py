@@ -14,7 +14,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
-from meaning_pairs import Case, held_out_cases, read_table
+from meaning_pairs import Case, held_out_cases, read_free_translations
 
 from chronoglot.model.faithfulness import Claim, check
 from chronoglot.model.faithfulness.entailment_model import (
@@ -41,7 +41,7 @@ def main() -> None:
         cases = [Case(**json.loads(line)) for line in args.cases.read_bytes().splitlines()]
     else:
         cases = list(held_out_cases())
-        free = read_table("free")
+        free = read_free_translations()
         flagged = [is_warned(language, text, english, False) for language, text, english in free]
         print(f"free translations: {fmean(flagged):.0%} of {len(free)} flagged")
 

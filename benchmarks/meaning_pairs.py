@@ -79,9 +79,9 @@ def read_templates(held_out: bool) -> list[Template]:
     ]
 
 
-def read_table(name: str) -> list[Template]:
-    """Freer templates for tuning are in loose.tsv. Those in free.tsv help to set the limit."""
-    lines = (TEMPLATES / f"{name}.tsv").read_text("utf-8").splitlines()
+def read_free_translations() -> list[Template]:
+    """True ones with no slots, as loose as people's. They help to set the limit."""
+    lines = (TEMPLATES / "free.tsv").read_text("utf-8").splitlines()
     return [Template(*line.split("\t")) for line in lines]
 
 

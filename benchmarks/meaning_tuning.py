@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from meaning_pairs import ADDED, Filled, Template, fill, read_table, read_templates
+from meaning_pairs import ADDED, Filled, Template, fill, read_templates
 from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 from torch.nn import functional
@@ -32,7 +32,7 @@ LINEARS = (
     "intermediate.dense",
     "output.dense",
 )
-LEARNING_RATE, WARM_UP_STEPS, DECAY_STEPS = 1.2e-3, 15, 350
+LEARNING_RATE, WARM_UP_STEPS, DECAY_STEPS = 1.2e-3, 15, 600
 TEMPLATES_A_STEP = 4
 SHARE_IN_ENGLISH = 0.08
 # The kinds that the untuned model sees least are drawn more often.
@@ -168,7 +168,7 @@ def loss_of(network: Network, tokenizer: Tokenizer, batch: list[Example]) -> tor
 
 def batches(rng: random.Random) -> Iterator[list[Example]]:
     """Templates of about one length go together, which saves padding."""
-    templates = read_templates(held_out=False) + read_table("loose")
+    templates = read_templates(held_out=False)
     while True:
         groups = [list(examples_of(each, rng)) for each in templates]
         groups.sort(key=lambda group: _length(group[0]) * rng.uniform(0.9, 1.1))
@@ -185,7 +185,7 @@ def _length(example: Example) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--steps", type=int, default=200, help=f"at most {DECAY_STEPS}")
+    parser.add_argument("--steps", type=int, default=160, help=f"at most {DECAY_STEPS}")
     args = parser.parse_args()
 
     torch.manual_seed(0)

@@ -13,9 +13,9 @@ from chronoglot.model.text.words import word_starts
 from chronoglot.schemas.warnings import Concern
 
 # Doubts are log odds. About 92% of benchmarks/meaning.py's own true lines pass this limit.
-_MOST_DOUBT = 1.4
+_MOST_DOUBT = 0.6
 # A name that the source does not spell is often sound, but it takes less doubt to warn of it.
-_NEW_NAME = 1.0
+_NEW_NAME = 1.5
 # The model was trained on short premises, and its time grows faster than their length.
 _PREMISE_BYTES = 700
 
