@@ -84,7 +84,7 @@ def _warning(claim: Claim, added: Doubt, lost: Doubt, names: Sequence[str]) -> s
     if names:
         return Concern.NAME.about(names)
     worse = max(added, lost, key=lambda each: each.of_worst_token)
-    # A negation on one side proves nothing, as "refused" is "no quiso". It may explain a doubt.
+    # A negation on one side proves nothing, as "failed" is "no logró". It may explain a doubt.
     if negations := _lone_negations(claim):
         return Concern.NEGATION.about(negations)
     sides = [each for each in (lost, added) if each is worse or each.of_worst_token > 0]
@@ -92,7 +92,9 @@ def _warning(claim: Claim, added: Doubt, lost: Doubt, names: Sequence[str]) -> s
 
 
 def _lone_negations(claim: Claim) -> list[str]:
-    """A summary's line is compared with the source that shares most of its words."""
+    """A summary's line can only have lost the negation of a source that has most of its words."""
     own = word_starts(claim.passage.text)
-    closest = sorted(claim.sources, key=lambda each: -len(own & word_starts(each.text)))[:1]
-    return changed_details(Claim(claim.passage, tuple(closest)), Concern.NEGATION)
+    retold = [each for each in claim.sources if 2 * len(own & word_starts(each.text)) > len(own)]
+    if retold and not claim.whole:
+        claim = Claim(claim.passage, tuple(retold))
+    return changed_details(claim, Concern.NEGATION)

@@ -36,9 +36,9 @@ CASES = [
     ),
     (
         "fr",
-        "Le ministre prévoit de fermer deux hôpitaux.",
-        "The minister plans to close two hospitals.",
-        ("plans to close", "has closed"),
+        "Le ministre va fermer deux hôpitaux.",
+        "The minister will close two hospitals.",
+        ("will close", "has closed"),
         Concern.PLAN,
     ),
     (
@@ -78,9 +78,9 @@ CASES = [
     ),
     (
         "es",
-        "El alcalde no quiso dimitir.",
-        "The mayor refused to resign.",
-        ("refused", "wanted"),
+        "El alcalde no logró convencer a los vecinos.",
+        "The mayor failed to convince the residents.",
+        ("failed", "managed"),
         Concern.NEGATION,
     ),
 ]
