@@ -22,7 +22,6 @@ from chronoglot.model.cgs.silver_pairs import cut_passages, translate_passages
 from chronoglot.model.cgs.start import Corpus, Update
 from chronoglot.model.cgs.training import train_checkpoint
 from chronoglot.model.clues.articles import article_text
-from chronoglot.model.clues.extractors import load_extractor
 from chronoglot.model.clues.graph import build_article_graph
 from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER
 from chronoglot.model.runtime.model_files import resolve_model
@@ -31,7 +30,7 @@ from chronoglot.model.text.duplicates import fingerprint
 from chronoglot.model.translation.planning import plan_translation
 from chronoglot.model.translation.translator import load_translator
 from chronoglot.schemas.articles import Article, Document, Sentence
-from chronoglot.schemas.checkpoints import PLAIN_CLUES, SIZES, VARIANTS, Manifest, Recipe
+from chronoglot.schemas.checkpoints import SIZES, VARIANTS, Manifest, Recipe
 from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.schemas.summaries import ArticleGraph, Pair
 from chronoglot.transforms.readers.planning import read_articles
@@ -48,8 +47,7 @@ RUNS = {
 
 
 def passages_of(documents: list[Document]) -> list[Pair]:
-    clues = load_extractor(PLAIN_CLUES, "es")
-    return [pair for document in documents for pair in cut_passages(document, clues, 5, 1)]
+    return [pair for document in documents for pair in cut_passages(document, 5, 1)]
 
 
 def unseen(pairs: list[Pair], training: list[Pair]) -> list[Pair]:
@@ -118,16 +116,18 @@ def train(name: str, corpus: Corpus, args: argparse.Namespace) -> None:
         precision=default_precision(torch.device(args.device)),
         embeddings=resolve_model(args.encoder) if pretrained else None,
     )
-    started = time.process_time()
+    started, steps_made = time.process_time(), []
 
     def report(update: Update) -> None:
+        if update.loss is not None:
+            steps_made.append(update.done)
         if update.validation_loss is not None:
             seconds = time.process_time() - started
             print(f"{name} {update.done} {update.validation_loss:.3f} {seconds:.0f} s", flush=True)
 
-    outcome = train_checkpoint(corpus, recipe, str(args.runs / name), args.device, report=report)
-    cost = {"cpu_seconds": time.process_time() - started, "resumed_at": outcome.resumed_at}
-    (args.runs / name / "result.json").write_text(json.dumps(cost | {"losses": outcome.losses}))
+    losses = train_checkpoint(corpus, recipe, str(args.runs / name), args.device, report=report)
+    cost = {"cpu_seconds": time.process_time() - started, "resumed_at": steps - len(steps_made)}
+    (args.runs / name / "result.json").write_text(json.dumps(cost | {"losses": losses}))
 
 
 def main() -> None:

@@ -4,9 +4,9 @@ import dataclasses
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
+import msgspec
 import torch
 
 from chronoglot.model.cgs.checkpoint import load_joined, save_checkpoint
@@ -28,14 +28,6 @@ RECIPE = "training/recipe.json"
 STATE = "training/state.safetensors"
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    manifest: Manifest
-    losses: dict[int, float]
-    """Validation loss by step."""
-    resumed_at: int
-
-
 def train_checkpoint(
     corpus: Corpus,
     recipe: Recipe,
@@ -43,8 +35,8 @@ def train_checkpoint(
     device: str = "cpu",
     start: CheckpointRef | None = None,
     report: Callable[[Update], None] = lambda update: None,
-) -> Outcome:
-    """Leaves the weights with the lowest validation loss in `output`.
+) -> dict[int, float]:
+    """Leaves the weights with the lowest validation loss in `output`, and gives each step's.
 
     With `start`, that checkpoint's weights, vocabulary and lexicon are fine-tuned.
     """
@@ -52,22 +44,15 @@ def train_checkpoint(
     _claim(output, _identity(corpus, recipe, start))
     resuming = Folder(output).exists(STATE)
     torch.manual_seed(recipe.schedule.seed)
-    manifest = Manifest(
-        source_language=recipe.source_language,
-        target_language=recipe.target_language,
-        architecture=recipe.architecture,
-        clue_extractor=recipe.clue_extractor,
-        backbone=recipe.backbone,
-    )
+    manifest = msgspec.convert(recipe, Manifest, from_attributes=True)
     pairs, vocabulary = [*corpus.training, *corpus.validation], None
+    graphs = pair_graphs(pairs, manifest, output, report)
     network: Network | JoinedNetwork
     if recipe.backbone:
         network = load_joined(CheckpointRef("", manifest), recipe.backbone, device)
         if start:
             network.load_state_dict(load_joined(start, recipe.backbone, device).state_dict())
-        examples: Sequence[Any] = study_pairs(
-            pairs, pair_graphs(pairs, manifest, output, report), network, report
-        )
+        examples: Sequence[Any] = study_pairs(pairs, graphs, network, report)
     else:
         vocabulary, network = own_model(corpus, recipe, output * resuming, start, report)
         manifest = dataclasses.replace(manifest, architecture=network.shape)
@@ -77,16 +62,16 @@ def train_checkpoint(
                 encode_source(graph, vocabulary, shape),
                 encode_summary(pair.summary, vocabulary, shape),
             )
-            for pair, graph in zip(pairs, pair_graphs(pairs, manifest, output, report), strict=True)
+            for pair, graph in zip(pairs, graphs, strict=True)
         ]
     training, validation = examples[: len(corpus.training)], examples[len(corpus.training) :]
 
     trainer = Trainer(network.to(device), recipe.schedule, recipe.precision)
     earlier_steps = start.manifest.steps if start else 0
 
-    def publish() -> Manifest:
+    def publish() -> None:
         best = dataclasses.replace(manifest, steps=earlier_steps + trainer.best_step)
-        return save_checkpoint(output, best, trainer.best_weights, vocabulary)
+        save_checkpoint(output, best, trainer.best_weights, vocabulary)
 
     def validate_and_save() -> float:
         loss = trainer.validate(validation)
@@ -101,7 +86,6 @@ def train_checkpoint(
             trainer.restore(read_file(output, STATE))
         else:
             report(Update("Training", 0, steps, validation_loss=validate_and_save()))
-        resumed_at = trainer.step
         for loss in trainer.train(training):
             is_due = trainer.step % recipe.schedule.validate_every == 0 or trainer.step == steps
             validation_loss = validate_and_save() if is_due else None
@@ -111,7 +95,8 @@ def train_checkpoint(
             f"A batch of {recipe.schedule.batch_tokens} tokens does not fit in the GPU's memory. "
             "Train into a new folder with a lower --set batch_tokens=N."
         ) from error
-    return Outcome(publish(), trainer.losses, resumed_at)
+    publish()
+    return trainer.losses
 
 
 def _in_order(pairs: Iterable[Pair]) -> list[Pair]:

@@ -2,13 +2,13 @@
 
 import datetime as dt
 import functools
-import importlib.metadata
 import itertools
 import statistics
 from collections.abc import Iterable, Mapping, Sequence, Set
+from importlib.metadata import version
 
 from chronoglot.model.metrics.alignment import Comparison, surface_tokens
-from chronoglot.model.metrics.rouge import ratios
+from chronoglot.model.metrics.rouge import Ratios, ratios
 from chronoglot.model.metrics.tokenizers import has_split_punctuation, split_punctuation, tokenizer
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.scores import MEASURES, VARIANTS, DatedSummaries, Scores
@@ -58,24 +58,15 @@ def score_timeline(
         "fcl": compare(own_days),
         "signature": (
             f"rouge:{mode}|lang:{language}|refs:{len(references)}"
-            f"|split:{'yes' if split else 'no'}|version:{_version()}"
+            f"|split:{'yes' if split else 'no'}|version:{version('chronoglot')}"
         ),
     }
 
 
-def average_scores(scores: Sequence[Scores]) -> Scores:
-    """Means of precision and of recall, and the F1 of those means. A None is left out."""
-    if "precision" in scores[0]:
-        precision = statistics.fmean(each["precision"] for each in scores)
-        return ratios(precision, statistics.fmean(each["recall"] for each in scores))
-    mean: Scores = {}
-    for key in scores[0]:
-        parts = [each[key] for each in scores if each.get(key) is not None]
-        if key == "signature":
-            mean[key] = f"{merge_signatures(parts)}|timelines:{len(scores)}"
-        else:
-            mean[key] = average_scores(parts) if parts else None
-    return mean
+def average_ratios(scores: Sequence[Ratios]) -> Ratios:
+    """Means of precision and of recall, and the F1 of those means."""
+    precision = statistics.fmean(each["precision"] for each in scores)
+    return ratios(precision, statistics.fmean(each["recall"] for each in scores))
 
 
 def merge_signatures(signatures: Iterable[str]) -> str:
@@ -94,8 +85,3 @@ def _only(days: Set[dt.date], timeline: DatedSummaries) -> DatedSummaries:
 def _is_split(timelines: Sequence[DatedSummaries]) -> bool:
     days = (sentences for timeline in timelines for sentences in timeline.values())
     return has_split_punctuation(itertools.chain.from_iterable(days))
-
-
-@functools.cache
-def _version() -> str:
-    return importlib.metadata.version("chronoglot")

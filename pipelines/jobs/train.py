@@ -16,7 +16,7 @@ from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint
 from chronoglot.model.cgs.precision import default_precision
 from chronoglot.model.cgs.preparation import hold_out
 from chronoglot.model.cgs.start import Corpus, Update
-from chronoglot.model.cgs.training import Outcome, train_checkpoint
+from chronoglot.model.cgs.training import train_checkpoint
 from chronoglot.model.clues.extractors import ClueChoice, require_extractor, resolve_extractor
 from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER
 from chronoglot.model.runtime.device import resolve_device
@@ -52,8 +52,8 @@ class TrainSettings:
     pairs: Sequence[str]
     validation: Sequence[str] = ()
     parallel: tuple[str, str] | None = None
-    language: str = ""
-    target: str = ""
+    language: str | None = None
+    target: str | None = None
     size: str = "small"
     overrides: Mapping[str, str] = field(default_factory=dict)
     """Fields of `Architecture` and `Schedule`, as text."""
@@ -65,7 +65,8 @@ class TrainSettings:
     precision: Precision | None = None
 
 
-def train(settings: TrainSettings, output: str) -> Outcome:
+def train(settings: TrainSettings, output: str) -> dict[int, float]:
+    """Gives the validation loss by step."""
     device, output = resolve_device(settings.device), absolute(output)
     start = resolve_checkpoint(settings.start) if settings.start else None
     shape, schedule = _shape_and_schedule(settings, start)
@@ -88,13 +89,9 @@ def train(settings: TrainSettings, output: str) -> Outcome:
         pairs, validation = hold_out(pairs)
     parallel = read_aligned(*settings.parallel) if settings.parallel else []
     has_parallel = parallel or any(pair.extract for pair in pairs)
-    backbone = (
-        start.manifest.backbone
-        if start
-        else resolve_model(settings.backbone)
-        if settings.backbone
-        else None
-    )
+    backbone = start.manifest.backbone if start else None
+    if settings.backbone and not start:
+        backbone = resolve_model(settings.backbone)
     if shape.parts.lexicon and source != target and not (has_parallel or start or backbone):
         _log.warning(
             "There is no parallel text, so the lexicon is learned from the texts' openings and "

@@ -9,6 +9,7 @@ from support.faults import (
     report,
     result,
     sample_articles,
+    undated,
     write_articles,
 )
 from support.flink import on_flink
@@ -32,6 +33,10 @@ def test_two_task_managers_give_the_direct_runners_stories_and_events(tmp_path):
     flink, direct = report(tmp_path / "out"), report(tmp_path / "direct")
     assert flink["stories"]["found"] == 3
     assert flink["counts"] == direct["counts"] | {"reused": 20}
+    kept = (
+        sorted(p.name for p in tmp_path.glob(f"{n}.dossier/[at]*/*")) for n in ("out", "direct")
+    )
+    assert next(kept) == next(kept) != []
     assert len(list(tmp_path.glob("workers/127.0.0.?.log"))) == 2
     assert not list(tmp_path.glob("workers/**/*.parquet"))
 
@@ -60,7 +65,7 @@ def test_a_workers_error_is_shown_as_its_cause(tmp_path):
     (tmp_path / "store/cache").write_text("a file where workers need a folder")
     done = on_flink(tmp_path, "annotate", SAMPLE, "--output=out", "--store=store")
     assert done.returncode == 1
-    *progress, error = done.stderr.splitlines()
+    *progress, error = undated(done.stderr)
     assert all(line.startswith("Reading the articles") for line in progress), progress
     assert error.startswith(f"chronoglot: error: Cannot write {tmp_path}/store/cache/read/")
     assert error.endswith(": Not a directory")

@@ -1,0 +1,95 @@
+"""An output folder from night to night."""
+
+import json
+import shutil
+
+import feedparser
+import pyarrow.parquet as pq
+import pytest
+from support.article_files import json_lines, write
+from support.dam_story import chronoglot
+
+BROKE = "The dam above the town of Orlu broke on Monday and flooded the whole valley."
+BOATS = "Soldiers took two hundred residents of Orlu to a school by boat on Monday."
+RESIGNED = "The mayor of Orlu resigned on Monday over the flooding of the valley."
+INQUIRY = "A judge opened an inquiry into the Orlu dam and its builder on Monday."
+REPAIR = "Engineers began to rebuild the Orlu dam with a loan from the state on Monday."
+STRIKE = "Dockers in Brenn went on strike on Monday against the new cranes."
+
+
+def articles(topic, *days):
+    """The more often a day is listed, the higher it ranks."""
+    texts = {5: f"{BROKE}\n{BOATS}", 12: RESIGNED, 19: INQUIRY, 26: REPAIR}
+    return [
+        {
+            "id": f"{topic}-{day}-{days[:n].count(day)}",
+            "topic": topic,
+            "language": "en",
+            "date": f"2031-05-{day:02}",
+            "url": f"https://example.org/{day}",
+            "text": f"{STRIKE if topic == 'strike' else texts[day]}\n({days[:n].count(day)})",
+        }
+        for n, day in enumerate(days)
+    ]
+
+
+DAM = articles("dam", 5, 5, 5, 5, 12, 12, 12, 19, 19, 26)
+
+
+@pytest.fixture
+def build(tmp_path):
+    def run(rows, *flags, edits="", night=1):
+        words = ["timeline", write(tmp_path / "in.jsonl", json_lines(rows)), "--target=en"]
+        words += ["--dates=2", f"--today=2031-06-{night:02}", "--output", tmp_path / "out"]
+        words += ["--edits", write(tmp_path / "edits.toml", edits)] if edits else []
+        assert chronoglot(*words, *flags) == 0
+        return tmp_path / "out"
+
+    return run
+
+
+def test_three_nights(build, show, tmp_path):
+    store = ("--store", tmp_path / "store")
+    output = build(DAM + articles("strike", 5), *store)
+    strike = (output / "strike/en/timeline.json").read_bytes()
+    shutil.copytree(tmp_path / "store", tmp_path / "before")
+
+    def marks():
+        page = show(output / "index.html")
+        return {
+            topic.locator("h2").inner_text(): topic.locator(".badge").all_inner_texts()
+            for topic in page.locator(".topic").all()
+        }
+
+    second = articles("dam", 5, 5, 5, 19, 19, 19) + articles("new\u202e", 5)
+    # The second is a retry after a kill that came before the store was told.
+    for own in (store, ("--store", tmp_path / "before")):
+        build(second, *own, night=2)
+        assert marks() == {
+            "Dam": ["New 1", "Changed 1", "Removed 1"],
+            "New": ["New timeline"],
+            "Strike": ["Not rebuilt"],
+        }
+    [gone] = json.loads((output / "dam/en/changes.json").read_bytes())["gone"]
+    assert (gone["date"], gone["reason"]) == ("2031-05-12", "withdrawn")
+    assert "\u202e" not in (output / "run.json").read_text()
+    assert set(pq.read_table(output / "timelines")["topic"].to_pylist()) == {
+        "dam",
+        "new\u202e",
+        "strike",
+    }
+    assert (output / "strike/en/timeline.json").read_bytes() == strike
+    assert show(output / "strike/en/timeline.html").get_by_text("Not rebuilt").is_visible()
+    page = show(output / "dam/en/timeline.html")
+    assert "Built: June 2, 2031" in (built := page.locator(".built").inner_text())
+    assert "Compared with: June 1, 2031" in built
+    page.get_by_role("link", name="Timelines").click()
+    assert page.title() == "Timelines"
+
+    build(second, *store, "--retire=strike", night=3)
+    assert marks() == {"Dam": [], "New": []}
+    assert not (output / "strike").exists()
+    feed = feedparser.parse((output / "feed.xml").read_bytes())
+    assert (feed.version, feed.bozo) == ("atom10", False)
+    assert [each.title for each in feed.entries] == ["Dam: May 19, 2031", "New: May 5, 2031"]
+    assert feed.entries[0].link == "dam/en/timeline.html#d2031-05-19"
