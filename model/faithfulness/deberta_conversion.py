@@ -39,7 +39,7 @@ def convert(weights_file: Path, tuning_file: Path, output: Path) -> None:
 
 class _Weights:
     def __init__(self, weights_file: Path, tuning_file: Path) -> None:
-        self._file = safe_open(weights_file, "numpy")
+        self._file: Any = safe_open(weights_file, "numpy")
         self._tuning = {name: t.astype(np.float32) for name, t in load_file(tuning_file).items()}
 
     def __getitem__(self, name: str) -> Floats:
