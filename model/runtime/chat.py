@@ -4,12 +4,16 @@ import functools
 import os
 import re
 import threading
-from collections import Counter
+import time
+from collections import Counter, deque
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from concurrent.futures import as_completed
+from contextlib import suppress
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from chronoglot.model.runtime.background import in_background
+from chronoglot.model.runtime.chat_replies import Outcome, Reply, ServerError, read_reply
 from chronoglot.schemas.errors import ChronoglotError, InputError
 from chronoglot.schemas.models import ModelRef
 from chronoglot.schemas.settings import LLM
@@ -19,10 +23,15 @@ KEY_VARIABLE, URL_VARIABLE = "OPENAI_API_KEY", "OPENAI_BASE_URL"
 _AT_ONCE = 4
 _RETRIES = 4
 _SECONDS = 300
-# An answer that is cut off or empty is asked for once more, with this much more room.
+_FIRST_PAUSE_SECONDS = 0.5
+# An answer that is cut off or empty is asked for again, with this much more room.
 _MORE_ROOM = 4
-_THOUGHTS = re.compile(r"<think>.*?</think>", re.DOTALL)
-_TOO_LONG = re.compile(r"context|too long|content.?(?:filter|policy|management)", re.IGNORECASE)
+# Tokens for a model to think in. The first that the server's context can hold is taken.
+_ROOMS_FOR_THOUGHT = (16384, 6144, 3072, 1024)
+_BAD_REQUEST = (400, 413, 422)
+_TOO_LONG = re.compile(r"context|too long|too large|max_(?:\w+_)?tokens", re.IGNORECASE)
+_FILTERED = re.compile(r"content.?(?:filter|policy|management)", re.IGNORECASE)
+_UNSUPPORTED = re.compile(r"unsupported|not support|max_completion_tokens.{0,2} instead", re.I)
 
 
 class Question(NamedTuple):
@@ -46,8 +55,12 @@ def resolve_chat(name: str, url: str | None) -> ModelRef:
     return ModelRef(name, url.rstrip("/"))
 
 
+class _TooLongError(Exception):
+    """The question and the room for its answer exceed what the model holds."""
+
+
 class Chat:
-    """`tokens` counts what was used. Whoever reports them clears it."""
+    """`counts` has the tokens used and each question's outcome. Whoever reports them clears it."""
 
     def __init__(self, model: ModelRef) -> None:
         import openai
@@ -60,55 +73,142 @@ class Chat:
             max_retries=_RETRIES,
             timeout=_SECONDS,
         )
-        self._pool, self._counting = ThreadPoolExecutor(_AT_ONCE), threading.Lock()
-        self.tokens: Counter[str] = Counter()
+        self._open_requests, self._counting = threading.Semaphore(_AT_ONCE), threading.Lock()
+        self._unsupported: set[str] = set()
+        self._thinks = False
+        self.counts: Counter[str] = Counter()
 
     def prove(self) -> None:
-        """Raises if the server cannot be reached, or refuses the key or the model."""
-        self._reply(Question("Answer with one word.", "Hello.", 4), 4)
+        """Raises if the server cannot be reached, refuses the key or the model, or never ends."""
+        reply = self._ask(Question("Repeat the user's word, and say nothing else.", "Hello", 32))
+        if reply.outcome is Outcome.CUT_OFF:
+            raise self._failure(
+                "the model used all of its room and gave no answer. Turn its thinking off on the "
+                "server, give it a longer context, or name another model."
+            )
 
     def answers(self, questions: Sequence[Question]) -> list[str]:
         """Empty where the model gave nothing whole."""
-        return list(self._pool.map(self._answer, questions))
+        texts, waiting = [""] * len(questions), deque(enumerate(questions))
 
-    def _answer(self, question: Question) -> str:
-        return self._reply(question, question.room) or self._reply(
-            question, _MORE_ROOM * question.room
-        )
+        def answer_some() -> None:
+            while (taken := _take(waiting)) is not None:
+                place, question = taken
+                reply = self._ask(question)
+                self._count(**{"answered" if reply.text else "unanswered": 1})
+                texts[place] = reply.text
 
-    def _reply(self, question: Question, room: int) -> str:
+        try:
+            for worker in as_completed([in_background(answer_some) for _ in range(_AT_ONCE)]):
+                worker.result()
+        finally:
+            waiting.clear()
+        return texts
+
+    def _ask(self, question: Question) -> Reply:
+        reply = Reply(Outcome.REFUSED)
+        with suppress(_TooLongError):
+            for room in (question.room, _MORE_ROOM * question.room):
+                if self._thinks:
+                    break
+                reply = self._reply(question, room)
+                if reply.outcome in (Outcome.ANSWERED, Outcome.REFUSED):
+                    return reply
+        # A thought that is cut off need not look like one, so any cut-off answer gets the room.
+        if self._thinks or reply.outcome is Outcome.CUT_OFF:
+            for room in (*_ROOMS_FOR_THOUGHT, 0):
+                with suppress(_TooLongError):
+                    return self._reply(question, question.room + room)
+        return reply
+
+    def _reply(self, question: Question, room: int) -> Reply:
+        while True:
+            options = self._options(room)
+            try:
+                reply = self._send(question, options)
+                break
+            except ServerError as error:
+                message = str(error)
+                if error.status not in _BAD_REQUEST:
+                    raise self._failure(message) from None
+                if named := _unsupported_options(message, options):
+                    self._unsupported.update(named)
+                elif _FILTERED.search(message):
+                    return Reply(Outcome.REFUSED)
+                elif _TOO_LONG.search(message):
+                    raise _TooLongError from None
+                else:
+                    raise self._failure(message) from None
+        self._count(prompt_tokens=reply.prompt_tokens, completion_tokens=reply.completion_tokens)
+        if reply.has_thoughts:
+            self._thinks = True
+        return reply
+
+    def _options(self, room: int) -> dict[str, Any]:
+        """Reasoning models refuse the usual two, and other servers ignore the newer name."""
+        limit = "max_completion_tokens" if "max_tokens" in self._unsupported else "max_tokens"
+        if "temperature" in self._unsupported:
+            return {limit: room}
+        return {limit: room, "temperature": 0}
+
+    def _send(self, question: Question, options: dict[str, Any]) -> Reply:
+        """The client tries again after a bad status, but does not see an error in the body."""
+        for attempt in range(_RETRIES):
+            body = self._post(question, options)
+            try:
+                return self._read(body)
+            except ServerError as error:
+                if error.status < 500 and error.status not in (408, 429):
+                    raise
+            time.sleep(_FIRST_PAUSE_SECONDS * 2**attempt)
+        return self._read(self._post(question, options))
+
+    def _post(self, question: Question, options: dict[str, Any]) -> bytes:
         import openai
 
         try:
-            reply = self._client.chat.completions.create(
-                model=self._model.name.removeprefix(LLM),
-                messages=[
-                    {"role": "system", "content": question.task},
-                    {"role": "user", "content": question.data},
-                ],
-                temperature=0,
-                max_tokens=room,
-            )
-        except (openai.OpenAIError, ValueError) as error:
-            if isinstance(error, openai.BadRequestError) and _TOO_LONG.search(str(error)):
-                return ""
-            # Some servers repeat the key that they refuse.
-            cause = " ".join(str(error).replace(self._key or "\0", "[key]").split())[:300]
-            raise ChronoglotError(
-                f"{self._model.name} at {self._model.revision}: {cause}"
-            ) from None
-        if not isinstance(reply, openai.types.chat.ChatCompletion):
-            raise ChronoglotError(f"{self._model.revision} does not answer in OpenAI's protocol.")
-        if usage := reply.usage:
-            with self._counting:
-                self.tokens.update(
-                    prompt_tokens=usage.prompt_tokens or 0,
-                    completion_tokens=usage.completion_tokens or 0,
+            with self._open_requests:
+                response = self._client.chat.completions.with_raw_response.create(
+                    model=self._model.name.removeprefix(LLM),
+                    messages=[
+                        {"role": "system", "content": question.task},
+                        {"role": "user", "content": question.data},
+                    ],
+                    **options,
                 )
-        whole = (
-            c.message for c in reply.choices or () if c.finish_reason != "length" and c.message
-        )
-        return " ".join(_THOUGHTS.sub("", next((each.content or "" for each in whole), "")).split())
+        except openai.APIStatusError as error:
+            raise ServerError(error.status_code, str(error)) from None
+        except (openai.OpenAIError, ValueError) as error:
+            raise self._failure(str(error)) from None
+        return response.content
+
+    def _read(self, body: bytes) -> Reply:
+        try:
+            return read_reply(body)
+        except ValueError:
+            raise self._failure("it does not answer in OpenAI's protocol.") from None
+
+    def _count(self, **amounts: int) -> None:
+        with self._counting:
+            self.counts.update(amounts)
+
+    def _failure(self, cause: str) -> ChronoglotError:
+        # Some servers repeat the key that they refuse.
+        cause = " ".join(cause.replace(self._key or "\0", "[key]").split())[:300]
+        return ChronoglotError(f"{self._model.name} at {self._model.revision}: {cause}")
+
+
+def _take(waiting: deque[tuple[int, Question]]) -> tuple[int, Question] | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
+
+
+def _unsupported_options(message: str, options: dict[str, Any]) -> list[str]:
+    named = [name for name in ("max_tokens", "temperature") if name in options and name in message]
+    # vLLM names max_tokens when it is merely too large.
+    return [name for name in named if name == "temperature" or _UNSUPPORTED.search(message)]
 
 
 @functools.cache

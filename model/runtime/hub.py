@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from chronoglot.model.runtime.background import in_background
 from chronoglot.model.runtime.cache import log, recall, remember
 from chronoglot.schemas.errors import ChronoglotError, InputError
 from chronoglot.schemas.models import ModelRef
@@ -18,7 +19,7 @@ from chronoglot.schemas.models import ModelRef
 if TYPE_CHECKING:
     from huggingface_hub import HfApi
 
-_ANSWER_SECONDS = 5
+_ANSWER_SECONDS, _LISTING_SECONDS = 5, 30
 _REFUSAL_SECONDS = 7 * 24 * 3600
 _OUTAGE_SECONDS = 60
 _REFUSALS = (403, 404, 410)
@@ -87,6 +88,11 @@ def _safe_commit(hub: "HfApi", name: str, commit: str) -> str | None:
     """`commit` if it has safetensors, or else the hub's conversion of exactly that commit."""
     if _has_safetensors(_file_sizes(hub, ModelRef(name, commit))):
         return commit
+    # The hub's library takes no timeout for these calls.
+    return in_background(partial(_conversion_of, hub, name, commit)).result(_LISTING_SECONDS)
+
+
+def _conversion_of(hub: "HfApi", name: str, commit: str) -> str | None:
     # Anybody can open a pull request under this title, with any weights.
     for request in hub.get_repo_discussions(name, author=_CONVERTER, discussion_status="open"):
         if (request.author, request.title) == (_CONVERTER, _CONVERSION) and request.git_reference:
@@ -174,7 +180,7 @@ def _is_whole(file: Path, size: int) -> bool:
 
 
 def _file_sizes(hub: "HfApi", ref: ModelRef) -> dict[str, int]:
-    ask = partial(hub.model_info, ref.name, files_metadata=True, timeout=6 * _ANSWER_SECONDS)
+    ask = partial(hub.model_info, ref.name, files_metadata=True, timeout=_LISTING_SECONDS)
     # Some mirrors list only the main branch, so a commit is asked for once main has moved on.
     listing = ask(revision="main")
     if listing.sha != ref.revision:

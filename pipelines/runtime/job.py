@@ -133,6 +133,12 @@ def start_job(
         if used := job.counters["llm.prompt_tokens"]:
             written = job.counters["llm.completion_tokens"]
             _log.info("The language model read %s tokens and wrote %s", f"{used:,}", f"{written:,}")
+        if unanswered := job.counters["llm.unanswered"]:
+            asked = unanswered + job.counters["llm.answered"]
+            job.warn(
+                f"The language model refused or did not finish {unanswered:,} of {asked:,} "
+                "answers. The next run asks for them again."
+            )
         publication.publish(job.final_report())
     for folder, files in job.for_the_store:
         keep_latest(folder, files)

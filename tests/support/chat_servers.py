@@ -23,10 +23,10 @@ class _Handler(BaseHTTPRequestHandler):
             )
             server.open += 1
             server.most_open = max(server.most_open, server.open)
-        reply = server.answer(request["messages"][1]["content"])
+        reply = server.answer(request)
         reply = reply if isinstance(reply, dict) else {"text": reply}
         choice = {
-            "message": {"content": reply.get("text")},
+            "message": {"content": reply.get("text"), **reply.get("message", {})},
             "finish_reason": reply.get("finish", "stop"),
         }
         body = {"choices": [choice], "usage": {"prompt_tokens": 10, "completion_tokens": 3}}
@@ -44,9 +44,14 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-@contextlib.contextmanager
 def scripted(answer):
     """`answer` takes the user's message, and gives a text or a dict that shapes the reply."""
+    return serving(lambda request: answer(request["messages"][1]["content"]))
+
+
+@contextlib.contextmanager
+def serving(answer):
+    """The same, but `answer` takes the whole request."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.answer, server.requests, server.lock = answer, [], threading.Lock()
         server.open = server.most_open = 0

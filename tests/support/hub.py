@@ -39,6 +39,9 @@ class _HubHandler(BaseHTTPRequestHandler):
         )
         name, file = f"{owner}/{model}", "/".join(filter(None, file))
         status, body = hub.failure or 404, b"{}"
+        if action == hub.hangs_on:
+            hub.closing.wait()
+            return
         pulls = hub.pull_requests.get(name, [])
         pull = next((each for each in pulls if each.commit == revision), None)
         commit = pull.commit if pull else hub.commit
@@ -72,15 +75,18 @@ def hub(tmp_path, monkeypatch, empty_cache):
     """A model hub on loopback. It serves `models` (id to folder), or the status `failure`.
 
     `pull_requests` has, by id, a list of objects with a title, author, commit, parent and folder.
+    `hangs_on` is a kind of request, such as "discussions", that is never answered.
     """
     server = ThreadingHTTPServer(("127.0.0.1", 0), _HubHandler)
     server.models, server.requests, server.failure, server.commit = {}, [], None, "a" * 40
     server.lists_only_main, server.pull_requests = False, {}
+    server.hangs_on, server.closing = None, threading.Event()
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "downloads"))
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
     monkeypatch.setattr("chronoglot.model.runtime.hub._outages", {})
     yield server
+    server.closing.set()
     server.shutdown()
     server.server_close()

@@ -44,5 +44,5 @@ def cached_translator(
 
 def count_tokens(*models: ModelRef) -> None:
     for chat in map(chat_with, models):
-        used, chat.tokens = chat.tokens, Counter()
+        used, chat.counts = chat.counts, Counter()
         count("llm", **used)

@@ -1,6 +1,8 @@
 """A language model as translator and writer."""
 
 import csv
+import subprocess
+import sys
 import threading
 
 import pyarrow.parquet as pq
@@ -92,6 +94,43 @@ def test_a_summary_keeps_its_true_sentences_and_has_a_digest(run, tmp_path):
     assert (row["generated"], row["title"], row["published"]) == ("True", "'=Dam", "2024-03-04")
     for name in ("summaries.html", "summaries.md"):
         assert row["summary"] in (tmp_path / "out" / name).read_text()
+
+
+@pytest.mark.parametrize(
+    ("flag", "article"), [("--translator=llm:m", BROKE), ("--summarizer=llm:m", BROKE_EN)]
+)
+def test_a_filtered_answer_is_reported_and_asked_for_again(run, tmp_path, flag, article):
+    half = {"text": "The Valdora dam broke on Monday and flooded 40.", "finish": "content_filter"}
+    replies = [half]
+    with scripted(lambda text: replies[-1]) as server:
+        assert "did not finish 1 of 1 answers" in run("timeline", [article], server.url, flag)
+        assert lines(tmp_path)[0][0] == article
+        replies.append("On Monday the Valdora dam broke and flooded 40 houses in the village.")
+        assert "did not finish" not in run("timeline", [article], server.url, flag)
+    assert lines(tmp_path)[0][0] == replies[-1]
+
+
+def test_sigterm_ends_a_run_whose_server_hangs(tmp_path):
+    asked, over = threading.Event(), threading.Event()
+
+    def hang(text):
+        if text == BROKE:
+            asked.set()
+            over.wait()
+        return "Hello"
+
+    path = write_articles(tmp_path / "in.jsonl", [{"date": "2024-03-04", "text": BROKE}])
+    command = [sys.executable, "-m", "chronoglot.pipelines", "timeline", path, "--target=en"]
+    with scripted(hang) as server:
+        flags = [f"--output={tmp_path}/out", "--translator=llm:m", f"--llm-url={server.url}"]
+        with subprocess.Popen([*command, *flags]) as process:
+            try:
+                assert asked.wait(200)
+                process.terminate()
+                assert process.wait(100) == 130
+            finally:
+                process.kill()
+                over.set()
 
 
 def test_a_refused_key_is_named_without_being_shown(run):

@@ -88,6 +88,20 @@ def test_old_weights_without_a_conversion_give_way_to_the_next_route(
         prepare_translation(plan_translation(ES_EN, [("es", "en")]))
 
 
+@pytest.mark.parametrize("request_kind", ["discussions", "commits"])
+def test_a_hub_that_hangs_on_a_conversion_is_asked_again_by_the_next_run(
+    hub, old_format, conversion, monkeypatch, request_kind
+):
+    hub.models[ES_EN], hub.hangs_on = old_format, request_kind
+    hub.pull_requests[ES_EN] = [SimpleNamespace(**conversion, commit="d" * 40)]
+    with monkeypatch.context() as patch:
+        patch.setattr(hub_module, "_LISTING_SECONDS", 1)
+        assert hub_module.find_commit(ES_EN) == hub.commit
+    hub.hangs_on = None
+    hub_module._outages.clear()
+    assert hub_module.find_commit(ES_EN) == "d" * 40
+
+
 def marian_for(tiny, folder, source, selector):
     shutil.copytree(tiny("marian"), folder)
     (folder / "tokenizer_config.json").write_text(json.dumps({"source_lang": source}))
