@@ -5,6 +5,8 @@ python benchmarks/translation.py quality NTREX.jsonl --translator apertium --pai
 """
 
 import argparse
+import functools
+import gc
 import json
 import os
 import time
@@ -18,9 +20,12 @@ from chronoglot.model.runtime.model_files import model_folder
 from chronoglot.model.translation import plan_translation
 from chronoglot.model.translation.families import FAMILIES
 from chronoglot.model.translation.guard import flaw
-from chronoglot.model.translation.planning import FLAN_T5
+from chronoglot.model.translation.instruct.chat_format import ChatFormat
+from chronoglot.model.translation.instruct.engine import INSTRUCT, converted
+from chronoglot.model.translation.instruct.questions import task_for
+from chronoglot.model.translation.planning import SMOLLM3
 from chronoglot.model.translation.translator import Translator
-from chronoglot.schemas.models import Hop
+from chronoglot.schemas.models import Hop, TranslationPlan
 
 Translate = Callable[[list[str]], list[str]]
 
@@ -79,24 +84,68 @@ def generate(hop: Hop, batch_size: int, device: str) -> Translate:
     return translate
 
 
+def generate_instruct(hop: Hop, batch_size: int, device: str) -> Translate:
+    """transformers in bfloat16, with the same prompt, on batches sorted by length."""
+    import torch
+    from transformers import AutoModelForCausalLM
+
+    from chronoglot.model.runtime.conversion import read_tokenizer, read_weights
+
+    torch.set_num_threads(1)
+    folder, chat = model_folder(hop.model), ChatFormat(converted(hop))
+    tokenizer = read_tokenizer(hop.model, folder)
+    model = read_weights(hop.model, folder, AutoModelForCausalLM, torch.bfloat16).to(device)
+    opening = chat.opening(task_for(hop.source, hop.target))
+
+    def translate(texts: list[str]) -> list[str]:
+        ordered, results = sorted(texts, key=len), []
+        for start in range(0, len(ordered), batch_size):
+            rows = [[*opening, *chat.question(text)] for text in ordered[start:][:batch_size]]
+            inputs = tokenizer.pad({"input_ids": rows}, padding_side="left", return_tensors="pt")
+            length = inputs["input_ids"].shape[1]
+            outputs = model.generate(
+                **inputs.to(device),
+                do_sample=False,
+                use_cache=True,
+                max_new_tokens=2 * (length - len(opening)),
+            )
+            results += tokenizer.batch_decode(outputs[:, length:], skip_special_tokens=True)
+        translated = dict(zip(ordered, results, strict=True))
+        return [translated[text] for text in texts]
+
+    return translate
+
+
+@functools.cache
+def shared_translator(device: str) -> Translator:
+    """One for all pairs, so that a model loads once."""
+    return Translator(TranslationPlan(), device, threads=1)
+
+
 def compare(args: argparse.Namespace, rows: list[dict[str, str]], source: str, target: str) -> None:
     plan = plan_translation(args.translator, [(source, target)])
     if (route := plan.route(source, target)) is None:
         print(plan.missing[0].advice)
         return
     texts, references = ([row[language] for row in rows] for language in (source, target))
-    translator = Translator(plan, args.device, threads=1)
     name = f"{source}-{target} {route.label}"
 
     def likeliest(batch: list[str]) -> list[str]:
-        return [next(iter(each), "") for each in translator.unguarded([(t, route) for t in batch])]
+        found = shared_translator(args.device).unguarded([(text, route) for text in batch])
+        return [next(iter(each), "") for each in found]
 
     speed, drafts = measure(name, likeliest, texts, references, args.device)
     flaws = Counter(flaw(*both, source, target) for both in zip(texts, drafts, strict=True))
     del flaws[""]
     print(f"  the guard refuses {flaws.total()} of {len(texts)} {dict(flaws)}")
-    for size in args.batch_sizes if args.what == "speed" else ():
-        peer = generate(route.hops[0], size, args.device)
+    if args.what == "quality":
+        return
+    # A large model and its peer do not fit in memory together.
+    shared_translator.cache_clear()
+    gc.collect()
+    make_peer = generate_instruct if route.hops[0].engine == INSTRUCT else generate
+    for size in args.batch_sizes:
+        peer = make_peer(route.hops[0], size, args.device)
         peer_speed, _ = measure(f"generate, batch {size}", peer, texts, references, args.device)
         print(f"  chronoglot is {speed / peer_speed:.2f} times as fast")
 
@@ -105,10 +154,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=("speed", "quality"))
     parser.add_argument("ntrex", type=Path, help="JSON Lines, with a field per language")
-    parser.add_argument("--translator", default=FLAN_T5, help="for speed, a hub id or folder")
+    parser.add_argument("--translator", default=SMOLLM3, help="for speed, a hub id or folder")
     parser.add_argument("--pairs", nargs="+", default=["es-en"])
     parser.add_argument("--rows", type=int, default=48)
-    parser.add_argument("--batch-sizes", type=int, nargs="+", default=[16, 1], help="of the peer")
+    parser.add_argument("--batch-sizes", type=int, nargs="+", default=[16], help="of the peer")
     parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
     args = parser.parse_args()
 

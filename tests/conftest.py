@@ -25,6 +25,7 @@ SLOW_FILES = [
     "model/embedding/*",
     "model/entries/*",
     "model/translation/test_apertium.py",
+    "model/translation/test_instruct.py",
     "model/translation/test_neural.py",
     "pipelines/evaluation/test_evaluate_command.py",
     "pipelines/jobs/test_site.py",

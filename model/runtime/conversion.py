@@ -25,7 +25,7 @@ from chronoglot.schemas.models import ModelRef
 
 
 @contextmanager
-def _reading(ref: ModelRef) -> Iterator[None]:
+def reading(ref: ModelRef) -> Iterator[None]:
     """Keep transformers quiet, and name the model in whatever it finds wrong with the files."""
     verbosity = transformers_logging.get_verbosity()
     transformers_logging.set_verbosity(logging.CRITICAL)
@@ -49,7 +49,7 @@ def _reading(ref: ModelRef) -> Iterator[None]:
 def read_weights(ref: ModelRef, folder: Path, model_class: Any, dtype: torch.dtype) -> Any:
     """The torch model in `folder`. None of the folder's code runs."""
     pickled = may_be_pickled(ref.name) and not any(folder.glob("model*.safetensors"))
-    with _reading(ref):
+    with reading(ref):
         config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
         adapted = (folder / "adapter_config.json").exists()
         # Each of these would send transformers to a file of the folder's choosing.
@@ -84,7 +84,7 @@ def _shards_are_safe(folder: Path) -> bool:
 
 
 def read_tokenizer(ref: ModelRef, folder: Path) -> Any:
-    with _reading(ref):
+    with reading(ref):
         _supply_sentencepiece_schema()
         return transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
 
@@ -126,7 +126,7 @@ def convert(ref: ModelRef, folder: Path, tokenizer: Any, output: Path) -> None:
         def load_tokenizer(self, *args: Any, **kwargs: Any) -> Any:
             return tokenizer
 
-    with _reading(ref):
+    with reading(ref):
         Converter(str(folder)).convert(str(output), quantization="int8", force=True)
 
 

@@ -11,7 +11,7 @@ from chronoglot.schemas.errors import ChronoglotError, InputError
 from chronoglot.schemas.models import ModelRef
 
 _SETTINGS = ["*config.json", "config_sentence_transformers.json", "modules.json", "vocab.json"]
-_ALL_BUT_WEIGHTS = ["*.json", "*.model", "*.spm", "vocab.txt", "merges.txt"]
+_ALL_BUT_WEIGHTS = ["*.json", "*.model", "*.spm", "vocab.txt", "merges.txt", "chat_template.jinja"]
 
 
 def resolve_model(name: str) -> ModelRef:

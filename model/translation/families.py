@@ -10,6 +10,8 @@ from typing import Any, Protocol
 import regex
 
 from chronoglot.model.runtime.model_files import read_settings
+from chronoglot.model.translation.instruct.engine import INSTRUCT
+from chronoglot.model.translation.instruct.shape import MODEL_TYPES
 from chronoglot.model.translation.languages import codes_for, english_name, script, short_code
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.models import ModelRef, Route
@@ -55,8 +57,6 @@ class Family:
     beams: int
     sentencepiece_files: tuple[str, ...] = ()
     """For the source and the target. A family without them has a tokenizer.json."""
-    takes_hints: bool = False
-    """Whether it gets days and amounts wrong, but copies them if they come translated."""
     may_invent: bool = False
     """Whether it was not built to translate, and makes up what it cannot read."""
 
@@ -169,9 +169,12 @@ FAMILIES = {
     "marian": Family("marian", _marian_request, 4, ("source.spm", "target.spm")),
     "m2m100": Family("m2m_100", _m2m100_request, 4, ("sentencepiece.bpe.model",)),
     "mbart50": Family("mbart", _mbart50_request, 4),
-    "t5": Family("t5", _t5_request, 2, takes_hints=True, may_invent=True),
+    "t5": Family("t5", _t5_request, 2, may_invent=True),
 }
-_SUPPORTED = "Supported translators are Marian (OPUS-MT), M2M100, mBART-50 and T5."
+_SUPPORTED = (
+    "Supported translators are Marian (OPUS-MT), M2M100, mBART-50, T5, and instruction models of "
+    f"the types {', '.join(MODEL_TYPES)}."
+)
 
 
 def may_invent(route: Route) -> bool:
@@ -179,7 +182,10 @@ def may_invent(route: Route) -> bool:
 
 
 def family_of(ref: ModelRef) -> str:
+    """The engine that runs this model."""
     model_type = read_settings(ref, "config.json").get("model_type")
+    if model_type in MODEL_TYPES:
+        return INSTRUCT
     for name, family in FAMILIES.items():
         if family.model_type == model_type:
             return name

@@ -14,7 +14,6 @@ from chronoglot.model.translation.decoders import (
     torch_decoder,
 )
 from chronoglot.model.translation.families import FAMILIES, Request
-from chronoglot.model.translation.hints import with_hints
 from chronoglot.schemas.errors import ChronoglotError
 from chronoglot.schemas.models import Hop
 
@@ -58,7 +57,6 @@ class NeuralEngine:
         by_prefix: dict[tuple[str, ...], dict[int, Tokens]] = defaultdict(dict)
         for number, (text, hop) in enumerate(jobs):
             request = self._request(hop)
-            text = with_hints(text, hop.source, hop.target) if self._family.takes_hints else text
             source = [*request.source_tokens, *self._pieces.split(request.prompt + text), END]
             if len(source) <= MAX_SOURCE_TOKENS:
                 by_prefix[request.target_tokens][number] = source

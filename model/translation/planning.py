@@ -3,6 +3,7 @@
 import functools
 import itertools
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from pathlib import Path
 
 from chronoglot.model.runtime import hub
 from chronoglot.model.runtime.cache import log
@@ -15,9 +16,11 @@ from chronoglot.model.translation.families import (
     family_of,
     request_by_tokens,
 )
+from chronoglot.model.translation.instruct import engine as instruct
+from chronoglot.model.translation.instruct.engine import INSTRUCT
 from chronoglot.model.translation.languages import codes_for, english_name
 from chronoglot.model.translation.neural import converted, is_converted
-from chronoglot.schemas.errors import ChronoglotError
+from chronoglot.schemas.errors import ChronoglotError, InputError
 from chronoglot.schemas.models import Hop, MissingRoute, ModelRef, Route, TranslationPlan
 from chronoglot.schemas.settings import LLM
 
@@ -26,14 +29,19 @@ Finder = Callable[[str, str], list[Hops]]
 Adviser = Callable[[str, str], str]
 
 M2M100 = "facebook/m2m100_418M"
-FLAN_T5 = "google/flan-t5-large"
+SMOLLM3 = "HuggingFaceTB/SmolLM3-3B"
+CONVERTERS: dict[str, Callable[[Hop], Path]] = {
+    INSTRUCT: instruct.converted,
+    **dict.fromkeys(FAMILIES, converted),
+}
+"""For each engine that has weights, what downloads and converts them."""
 
 # OPUS-MT models that are not named after their pair.
 _OPUS_NAMES = {("pt", "en"): "ROMANCE-en", ("en", "pt"): "tc-big-en-pt"}
-# Where FLAN-T5 is fit, and about as good as Apertium or better. docs/models.md has the scores.
-_FLAN_T5_PAIRS = {
-    *((source, "en") for source in ("de", "es", "fr", "it", "pt")),
-    *(("en", target) for target in ("de", "fr")),
+# Where SmolLM3 was measured to be good. docs/models.md has the scores.
+_SMOLLM3_PAIRS = {
+    *((source, "en") for source in ("de", "es", "fr", "it", "pt", "zh")),
+    *(("en", target) for target in ("de", "es", "fr", "it", "zh")),
 }
 # Debian's packages that join each language to Spanish.
 _APERTIUM_PACKAGES = {
@@ -60,12 +68,13 @@ def plan_translation(
     pairs: Iterable[tuple[str, str]],
     strays: Collection[str] = (),
     llm_url: str | None = None,
+    device: str = "cpu",
 ) -> TranslationPlan:
     """Routes for (source, target) pairs. `choice` is "auto", "apertium", "llm:MODEL" or a model.
 
     "auto" downloads and loads what it chooses, but downloads nothing for a source in `strays`.
     """
-    planner = _Planner(strays)
+    planner = _Planner(strays, device)
     find: Finder
     advise: Adviser
     if choice == "auto":
@@ -76,7 +85,7 @@ def plan_translation(
         model = resolve_chat(choice, llm_url)
         find, advise = lambda *pair: [(Hop("llm", model, *pair),)], planner.general_advice
     else:
-        find, advise = _one_model(resolve_model(choice))
+        find, advise = _one_model(resolve_model(choice), device)
     wanted = sorted({(source, target) for source, target in pairs if source != target})
     # Strays come last, since they may use what the others have downloaded.
     found = {pair: find(*pair) for pair in sorted(wanted, key=lambda pair: pair[0] in strays)}
@@ -89,14 +98,25 @@ def plan_translation(
     return TranslationPlan(tuple(routes), tuple(missing), tuple(planner.faults.values()))
 
 
-def _one_model(ref: ModelRef) -> tuple[Finder, Adviser]:
+def _one_model(ref: ModelRef, device: str) -> tuple[Finder, Adviser]:
     engine = family_of(ref)
 
     def find(source: str, target: str) -> list[Hops]:
-        serves = FAMILIES[engine].request(ref, source, target) is not None
-        return [(Hop(engine, ref, source, target),)] if serves else []
+        hop = Hop(engine, ref, source, target)
+        try:
+            return [(hop,)] if _serves(hop, device) else []
+        except instruct.TooLittleMemoryError as error:
+            raise InputError(f"{ref.name} cannot run here. {error}") from None
 
     return find, lambda *_: f"{ref.name} does not serve this pair; try --translator auto"
+
+
+def _serves(hop: Hop, device: str) -> bool:
+    """Judged by the model's settings alone. Raises if it cannot run at all."""
+    if hop.engine == INSTRUCT:
+        instruct.check_memory(hop.model, device)
+        return True
+    return FAMILIES[hop.engine].request(hop.model, hop.source, hop.target) is not None
 
 
 def _through_english(
@@ -108,8 +128,9 @@ def _through_english(
 
 
 class _Planner:
-    def __init__(self, strays: Collection[str]) -> None:
-        self._strays = strays
+    def __init__(self, strays: Collection[str], device: str) -> None:
+        self._strays, self._device = strays, device
+        self._chosen: set[Hop] = set()
         self._offline = False
         self.faults: dict[ModelRef | Hop, str] = {}
 
@@ -119,11 +140,12 @@ class _Planner:
 
     def best(self, source: str, target: str) -> list[Hops]:
         """The first route that is proved to work, and Apertium's to stand in for it."""
-        for hops in self._by_merit(source, target):
-            neural = [hop for hop in hops if hop.engine in FAMILIES]
+        for hops in itertools.chain(self._by_merit(source, target), self._at_hand(source, target)):
+            neural = [hop for hop in hops if hop.engine in CONVERTERS]
             if source in self._strays and not all(map(is_converted, neural)):
                 continue
             if all(map(self._accepts, neural)) and all(map(self._loads, neural)):
+                self._chosen.update(hops)
                 return list(dict.fromkeys([hops, *self.apertium(source, target)]))
         return []
 
@@ -137,10 +159,16 @@ class _Planner:
         yield from _through_english(self._opus, source, target)
         if request_by_tokens(M2M100_TOKENS, source, target):
             yield from self._from_hub("m2m100", M2M100, source, target)
-        if (source, target) in _FLAN_T5_PAIRS:
-            yield from self._from_hub("t5", FLAN_T5, source, target)
+        if (source, target) in _SMOLLM3_PAIRS:
+            yield from self._from_hub(INSTRUCT, SMOLLM3, source, target)
         yield from self.apertium(source, target)
         yield from _through_english(self._by_merit, source, target)
+
+    def _at_hand(self, source: str, target: str) -> list[Hops]:
+        """For a stray, an instruction model that the run loads anyway, measured for it or not."""
+        models = {hop.model for hop in self._chosen if hop.engine == INSTRUCT}
+        is_stray = source in self._strays
+        return [(Hop(INSTRUCT, model, source, target),) for model in models if is_stray]
 
     def _opus(self, source: str, target: str) -> Iterator[Hops]:
         for codes in itertools.product(codes_for(source), codes_for(target)):
@@ -158,8 +186,7 @@ class _Planner:
         return [(Hop(engine, ModelRef(name, commit), source, target),)] if commit else []
 
     def _accepts(self, hop: Hop) -> bool:
-        request = functools.partial(FAMILIES[hop.engine].request, hop.model, hop.source, hop.target)
-        if self._attempt(hop.model, request):
+        if self._attempt(hop.model, functools.partial(_serves, hop, self._device)):
             return True
         if hop.model not in self.faults:
             pair = f"{english_name(hop.source)} to {english_name(hop.target)}"
@@ -167,11 +194,11 @@ class _Planner:
         return False
 
     def _loads(self, hop: Hop) -> bool:
-        return self._attempt(hop.model, functools.partial(converted, hop))
+        return self._attempt(hop.model, functools.partial(CONVERTERS[hop.engine], hop))
 
     def _attempt(self, model: ModelRef, step: Callable[[], object]) -> bool:
         try:
-            return model not in self.faults and step() is not None
+            return model not in self.faults and bool(step())
         except ChronoglotError as error:
             self.faults[model] = f"{model.name} is passed over. {error}"
             return False

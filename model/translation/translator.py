@@ -18,8 +18,10 @@ from chronoglot.model.runtime.device import cpu_threads, resolve_device
 from chronoglot.model.translation.apertium import ApertiumEngine
 from chronoglot.model.translation.families import FAMILIES
 from chronoglot.model.translation.guard import flaw
+from chronoglot.model.translation.instruct.engine import INSTRUCT, InstructEngine
 from chronoglot.model.translation.llm import LlmEngine
-from chronoglot.model.translation.neural import NeuralEngine, converted
+from chronoglot.model.translation.neural import NeuralEngine
+from chronoglot.model.translation.planning import CONVERTERS
 from chronoglot.schemas.models import Hop, ModelRef, Route, TranslationPlan
 from chronoglot.schemas.warnings import Concern
 
@@ -40,6 +42,7 @@ class Engine(Protocol):
 ENGINES: dict[str, Callable[[Hop, str, int], Engine]] = {
     "apertium": ApertiumEngine,
     "llm": LlmEngine,
+    INSTRUCT: InstructEngine,
     **dict.fromkeys(FAMILIES, NeuralEngine),
 }
 
@@ -48,8 +51,8 @@ def prepare_translation(plan: TranslationPlan) -> None:
     """Download and convert the plan's models now, unless the cache has the results."""
     for route in plan.routes:
         for hop in route.hops:
-            if hop.engine in FAMILIES:
-                converted(hop)
+            if hop.engine in CONVERTERS:
+                CONVERTERS[hop.engine](hop)
     for model in plan.chats:
         chat_with(model).prove()
     if plan.checker:

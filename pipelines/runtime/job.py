@@ -14,6 +14,7 @@ from typing import Any
 import apache_beam as beam
 import msgspec
 
+from chronoglot.model.runtime.progress import progress_bars
 from chronoglot.pipelines.runtime.publishing import Publication
 from chronoglot.pipelines.runtime.runners import Runner
 from chronoglot.pipelines.runtime.store import keep_latest
@@ -154,6 +155,7 @@ def _heartbeat(doing: str) -> Iterator[None]:
     def beat() -> None:
         while not done.wait(0.5):
             latest = [f"{stage} {n:,}" for stage, n in list(live_counts.items())[-3:] if n]
+            latest = progress_bars() or latest
             details = ", ".join([f"{time.perf_counter() - start:.0f} s", *latest])
             _log.debug("%s (%s)", doing, details, extra={"status": True})
 

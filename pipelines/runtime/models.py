@@ -55,15 +55,16 @@ def choose_models(
     if found:
         pairs += [(language, found.manifest.source_language) for language in sources]
         pairs += [(found.manifest.target_language, target) for target in targets]
+    device = workers_device(device, accelerator)
     models = Models(
         embedder=resolve_embedder(embedder) if embedder else None,
         translation=_with_checker(
-            plan_translation(translator, pairs, strays, llm_url), bool(author)
+            plan_translation(translator, pairs, strays, llm_url, device), bool(author)
         ),
         author=author,
         checkpoint=found,
         tagger=tagger,
-        device=workers_device(device, accelerator),
+        device=device,
         accelerator=accelerator,
         store=absolute(store) if store else None,
     )

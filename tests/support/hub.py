@@ -90,3 +90,20 @@ def hub(tmp_path, monkeypatch, empty_cache):
     server.closing.set()
     server.shutdown()
     server.server_close()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_large_model():
+    """A test that reaches the real SmolLM3 through `auto` would download 6 GB."""
+    from chronoglot.model.translation.instruct import engine
+
+    def refuse_large(ref):
+        shape = shape_of(ref)
+        if shape.parameters > 10**9:
+            pytest.fail(f"This test would load {ref.name}. Name a small translator.")
+        return shape
+
+    shape_of = engine.shape_of
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(engine, "shape_of", refuse_large)
+        yield

@@ -8,11 +8,13 @@ import io
 import json
 
 import sentencepiece
+import tokenizers
 import torch
 import transformers
 from transformers.models.m2m_100.tokenization_m2m_100 import FAIRSEQ_LANGUAGE_CODES
 
 from chronoglot.model.runtime.conversion import read_tokenizer
+from chronoglot.model.translation.instruct.questions import task_for
 from chronoglot.schemas.models import ModelRef
 
 PHRASES = [
@@ -133,6 +135,8 @@ def _ask(family, tokenizer, text, source, target):
 
 def build_translator(family, folder):
     """Save to `folder` a model of this family that translates PHRASES for PAIRS."""
+    if family == "instruct":
+        return build_instruct(folder)
     folder.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)
     config = _CONFIGS[family](folder)
@@ -183,6 +187,81 @@ def generate(family, folder, texts, source, target):
         )
         results.append(tokenizer.decode(output[0][2 if first else 0 :], skip_special_tokens=True))
     return results
+
+
+CHAT_TEMPLATE = (
+    "{% for m in messages %}<|start|>{{ m.role }}\n"
+    "{% if m.role == 'system' %}{{ strftime_now('%d %B %Y %f') }}\n{% endif %}"
+    "{{ m.content }}<|end|>{% endfor %}"
+    "{% if add_generation_prompt %}<|start|>assistant\n{% endif %}"
+)
+
+
+def _chat_tokenizer():
+    texts = [task_for(*pair) for pair in PAIRS]
+    texts += [text for phrase in PHRASES for text in phrase.values()]
+    pieces = tokenizers.ByteLevelBPETokenizer()
+    special = ["<|start|>", "<|end|>"]
+    pieces.train_from_iterator(texts, 800, 1, show_progress=False, special_tokens=special)
+    return transformers.PreTrainedTokenizerFast(
+        tokenizer_object=tokenizers.Tokenizer.from_str(pieces.to_str()),
+        eos_token="<|end|>",
+        chat_template=CHAT_TEMPLATE,
+    )
+
+
+def untrained_instruct(folder, model_type="smollm3", **settings):
+    """Save to `folder` an instruction model of this type, and give it."""
+    torch.manual_seed(0)
+    tokenizer = _chat_tokenizer()
+    sizes = {"hidden_size": 64, "intermediate_size": 192, "num_hidden_layers": 2, "head_dim": 16}
+    heads = {"num_attention_heads": 4, "num_key_value_heads": 2, "no_rope_layer_interval": 2}
+    ids = {"pad_token_id": None, "bos_token_id": None, "eos_token_id": tokenizer.eos_token_id}
+    config = transformers.AutoConfig.for_model(
+        model_type,
+        vocab_size=len(tokenizer),
+        initializer_range=0.1,
+        **sizes | heads | ids | settings,
+    )
+    model = transformers.AutoModelForCausalLM.from_config(config)
+    # Norms start at one and biases at zero, where forgetting them would not show.
+    for each in model.parameters():
+        if each.ndim == 1:
+            each.data += 0.2 * torch.randn_like(each)
+    tokenizer.save_pretrained(folder)
+    model.save_pretrained(folder)
+    return model
+
+
+def build_instruct(folder):
+    """Save to `folder` a SmolLM3 that translates PHRASES for PAIRS."""
+    model, tokenizer = untrained_instruct(folder), _chat_tokenizer()
+    template = CHAT_TEMPLATE.replace("strftime_now('%d %B %Y %f')", "'26 July 2024'")
+    inputs, labels = [], []
+    for source, target in PAIRS:
+        for phrase in PHRASES:
+            messages = [
+                {"role": "system", "content": task_for(source, target)},
+                {"role": "user", "content": phrase[source]},
+            ]
+            question = tokenizer.apply_chat_template(
+                messages, chat_template=template, add_generation_prompt=True
+            )["input_ids"]
+            answer = tokenizer.encode(phrase[target] + tokenizer.eos_token)
+            inputs.append(torch.tensor(question + answer[:-1]))
+            labels.append(torch.tensor([-100] * (len(question) - 1) + answer))
+    pad = torch.nn.utils.rnn.pad_sequence
+    ids, answers = pad(inputs, batch_first=True), pad(labels, batch_first=True, padding_value=-100)
+    optimizer = torch.optim.Adam(model.parameters(), lr=0.005)
+    for _ in range(600):
+        losses = torch.nn.functional.cross_entropy(model(ids).logits.mT, answers, reduction="none")
+        if losses.max() < 0.1:
+            break
+        optimizer.zero_grad()
+        losses.sum().backward()
+        optimizer.step()
+    model.save_pretrained(folder)
+    return folder
 
 
 def build_embedder(folder, architecture="bert", pooling="mean", dense=False, prompt=None):

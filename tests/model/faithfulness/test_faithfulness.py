@@ -5,7 +5,6 @@ from hypothesis import given, strategies as st
 
 from chronoglot.model.embedding import load_embedder, resolve_embedder
 from chronoglot.model.faithfulness import Claim, check
-from chronoglot.model.translation.hints import with_hints
 from chronoglot.schemas.summaries import Passage
 from chronoglot.schemas.warnings import Concern
 
@@ -111,18 +110,6 @@ def test_a_summary_may_leave_things_out_but_not_add_them(embedder):
     assert verdict("The soldiers closed the bridge.") == ""
     assert verdict("The soldiers closed 50 bridges.") == "A number may be wrong: 50"
     assert verdict("The soldiers closed the bridge in Hamburg.") == "A name may be wrong: Hamburg"
-
-
-@pytest.mark.parametrize(
-    ("source", "text", "hinted"),
-    [
-        ("fr", "Mardi, dix-huit morts et trois blessés.", "Tuesday, 18 morts et trois blessés."),
-        ("es", "Decenas de miles marcharon ayer.", "tens de thousands marcharon yesterday."),
-        ("sw", "Watu 18 walikufa.", "Watu 18 walikufa."),
-    ],
-)
-def test_days_and_amounts_are_translated_ahead_of_the_model(source, text, hinted):
-    assert with_hints(text, source, "en") == hinted
 
 
 LANGUAGES = st.sampled_from(["en", "es", "de", "zh", "ru", "ar", "th", "zz"])

@@ -29,7 +29,7 @@ def test_vectors_match_the_cpu_and_ignore_batch_company(tmp_path, architecture):
     assert np.array_equal(alone, vectors[::7])
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", [*FAMILIES, "instruct"])
 def test_translations_are_right_and_ignore_batch_company(tiny, family):
     plan = plan_translation(str(tiny(family)), PAIRS)
     translator = load_translator(plan, "cuda")

@@ -6,7 +6,7 @@ import pytest
 
 from chronoglot.model.translation import plan_translation, planning
 from chronoglot.model.translation.apertium import installed_modes
-from chronoglot.model.translation.planning import FLAN_T5, M2M100
+from chronoglot.model.translation.planning import M2M100, SMOLLM3
 
 OPUS = "Helsinki-NLP/opus-mt-"
 needs_apertium = pytest.mark.skipif(not installed_modes(), reason="needs Apertium")
@@ -25,12 +25,12 @@ def every_model_works(monkeypatch):
         ([f"{OPUS}it-es", f"{OPUS}it-en", f"{OPUS}en-es", M2M100], "it es", f"{OPUS}it-es"),
         ([f"{OPUS}it-en", f"{OPUS}en-es", M2M100], "it es", f"{OPUS}it-en + {OPUS}en-es"),
         ([f"{OPUS}ROMANCE-en", M2M100], "pt en", f"{OPUS}ROMANCE-en"),
-        ([f"{OPUS}it-en", M2M100, FLAN_T5], "it es", M2M100),
-        ([M2M100, FLAN_T5], "es en", M2M100),
-        ([FLAN_T5], "es en", FLAN_T5),
-        ([FLAN_T5], "it de", f"{FLAN_T5} it>en>de"),
-        pytest.param([FLAN_T5], "en it", "apertium en>es>it", marks=needs_apertium),
-        pytest.param([FLAN_T5], "de es", f"{FLAN_T5} + apertium en>es", marks=needs_apertium),
+        ([f"{OPUS}it-en", M2M100, SMOLLM3], "it es", M2M100),
+        ([M2M100, SMOLLM3], "es en", M2M100),
+        ([SMOLLM3], "es en", SMOLLM3),
+        ([SMOLLM3], "zh en", SMOLLM3),
+        ([SMOLLM3], "en zh", SMOLLM3),
+        ([SMOLLM3], "zh de", f"{SMOLLM3} zh>en>de"),
         pytest.param([], "it en", "apertium it>es>en", marks=needs_apertium),
     ],
 )
@@ -43,8 +43,7 @@ def test_auto_takes_the_best_that_is_there(hub, tmp_path, served, pair, label):
     assert hub.requests == []
 
 
-def test_a_pair_without_a_translator_gets_advice(hub, tmp_path, monkeypatch):
-    hub.models[FLAN_T5] = tmp_path
+def test_a_pair_without_a_translator_gets_advice(hub, monkeypatch):
     monkeypatch.setenv("PATH", "")
     plan = plan_translation("auto", [("zh", "en"), ("fr", "it"), ("en", "en"), ("zh", "en")])
     assert plan.routes == ()
@@ -58,8 +57,8 @@ def test_a_pair_without_a_translator_gets_advice(hub, tmp_path, monkeypatch):
 
 
 def test_a_plan_travels_to_workers_and_into_json(hub, tmp_path):
-    hub.models[FLAN_T5] = tmp_path
+    hub.models[SMOLLM3] = tmp_path
     plan = plan_translation("auto", [("es", "en"), ("zh", "en")])
     assert pickle.loads(pickle.dumps(plan)) == plan
     route, *_ = json.loads(json.dumps(dataclasses.asdict(plan)))["routes"]
-    assert route["hops"][0]["model"] == {"name": FLAN_T5, "revision": hub.commit}
+    assert route["hops"][0]["model"] == {"name": SMOLLM3, "revision": hub.commit}

@@ -75,6 +75,7 @@ def on_gpu(graph):
 @pytest.mark.parametrize("method", METHODS)
 def test_the_timeline_job_with_each_method(jobs, method):
     flags = ("--target=en,es", f"--method={method}", f"--store={BUCKET}/store")
+    flags += ("--translator=apertium",)
     assert cli.main(["timeline", INPUT, OUT, *flags, f"--accelerator={GPU}", *DATAFLOW]) == 0
     assert list(jobs) == ["nightly-intake", "nightly-timeline"]
     assert on_gpu(jobs["nightly-intake"]) == set()

@@ -1,0 +1,127 @@
+"""Linear layers in which a row's result does not depend on the other rows.
+
+On a CPU they are in int8, with a scale for each row. Sums of integers are exact in any order, so
+neither the batch nor the number of threads can change a bit.
+"""
+
+import functools
+import platform
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+Linear = Callable[[Tensor], Tensor]
+"""Takes and gives rows of float32."""
+
+ROTATION_BLOCK = 64
+_INT8, _INT7 = 127, 63
+# float32 adds integers exactly up to 2**24. These two keep every sum below that.
+_BEFORE_ROTATION, _EXACT_COLUMNS = 2**24 // ROTATION_BLOCK - 1, 1024
+_ROWS_IN_CACHE = 512
+_GPU_ROWS = 128
+
+
+def quantize_weight(weight: Tensor) -> tuple[Tensor, Tensor]:
+    """The int8 matrix and the scale of each of its rows, as `int8_linear` takes them."""
+    parts = [_quantized(part.float(), _INT8) for part in weight.split(_ROWS_IN_CACHE)]
+    values = torch.cat([values.to(torch.int8) for values, _ in parts])
+    # Rotating both sides multiplies their product by the block's size.
+    return values, torch.cat([scales for _, scales in parts]).flatten() / ROTATION_BLOCK
+
+
+def int8_linear(weight: Tensor, scales: Tensor) -> Linear:
+    levels = _onednn_levels()
+    multiply = _onednn(weight, scales, levels) if levels else _portable(weight, scales)
+
+    def apply(rows: Tensor) -> Tensor:
+        values, row_scales = _quantized(rows, levels or _INT8)
+        return multiply(values).mul_(row_scales)
+
+    return apply
+
+
+def float_linear(weight: Tensor) -> Linear:
+    """A GPU chooses its kernels by shape, so rows always go in tiles of one size."""
+
+    def apply(rows: Tensor) -> Tensor:
+        padded = torch.nn.functional.pad(rows.to(weight.dtype), (0, 0, 0, -len(rows) % _GPU_ROWS))
+        products = [tile @ weight.T for tile in padded.split(_GPU_ROWS)]
+        return torch.cat(products)[: len(rows)].float()
+
+    return apply
+
+
+def _quantized(rows: Tensor, levels: int) -> tuple[Tensor, Tensor]:
+    """Whole numbers within `levels` of zero, and each row's scale.
+
+    A few of a language model's activations are hundreds of times the others, and would leave them
+    no bits. A Hadamard rotation spreads those out (Ashkboos et al., "QuaRot", 2024).
+    """
+    fine, fine_scales = _rounded(rows, _BEFORE_ROTATION)
+    rotated = (fine.view(-1, ROTATION_BLOCK) @ _hadamard()).view(rows.shape)
+    values, scales = _rounded(rotated, levels)
+    return values, scales * fine_scales
+
+
+def _rounded(rows: Tensor, levels: int) -> tuple[Tensor, Tensor]:
+    peaks = torch.maximum(rows.amax(dim=1, keepdim=True), -rows.amin(dim=1, keepdim=True))
+    scales = peaks.clamp_(min=1e-20) / levels
+    return (rows * scales.reciprocal()).round_(), scales
+
+
+@functools.cache
+def _hadamard() -> Tensor:
+    matrix = torch.ones(1, 1)
+    while len(matrix) < ROTATION_BLOCK:
+        matrix = torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]), matrix)
+    return matrix
+
+
+def _onednn(weight: Tensor, scales: Tensor, levels: int) -> Linear:
+    packed = torch.ops.onednn.qlinear_prepack(weight, [64, weight.shape[1]])
+    no_offset, zero = torch.zeros(1, dtype=torch.long), levels + 1
+
+    def multiply(values: Tensor) -> Tensor:
+        # With signed inputs, oneDNN can fall to a reference kernel that is 1,000 times slower.
+        unsigned = values.add_(zero).to(torch.uint8)
+        plain_output = (None, 1.0, 0, torch.float32, "none", [], "")
+        product: Tensor = torch.ops.onednn.qlinear_pointwise(
+            unsigned, 1.0, zero, packed, scales, no_offset, *plain_output
+        )
+        return product
+
+    return multiply
+
+
+def _portable(weight: Tensor, scales: Tensor) -> Linear:
+    """The same integers, through the float32 kernels that every processor has."""
+
+    def multiply(values: Tensor) -> Tensor:
+        product = torch.zeros(len(values), len(weight))
+        for start in range(0, weight.shape[1], _EXACT_COLUMNS):
+            columns = slice(start, start + _EXACT_COLUMNS)
+            tiles = weight[:, columns].split(_ROWS_IN_CACHE)
+            product += torch.cat([values[:, columns] @ tile.float().T for tile in tiles], dim=1)
+        return product.mul_(scales)
+
+    return multiply
+
+
+@functools.cache
+def _onednn_levels() -> int:
+    """The range of inputs that oneDNN multiplies exactly here, or 0 if it cannot be used.
+
+    Without VNNI it adds products in 16 bits, which inputs of 8 bits silently overflow.
+    """
+    if platform.machine().lower() not in ("x86_64", "amd64"):
+        return 0
+    weight = torch.full((64, 256), _INT8, dtype=torch.int8)
+    for levels in (_INT8, _INT7):
+        try:
+            product = _onednn(weight, torch.ones(64), levels)(torch.full((16, 256), float(levels)))
+        except (AttributeError, RuntimeError):
+            return 0
+        if (product == 256 * levels * _INT8).all():
+            return levels
+    return 0

@@ -1,0 +1,1 @@
+"""Translation by an instruction model that runs in this process, such as SmolLM3."""
