@@ -11,45 +11,55 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-Linear = Callable[[Tensor], Tensor]
+Rowwise = Callable[[Tensor], Tensor]
 """Takes and gives rows of float32."""
 
 ROTATION_BLOCK = 64
 _INT8, _INT7 = 127, 63
 # float32 adds integers exactly up to 2**24. These two keep every sum below that.
 _BEFORE_ROTATION, _EXACT_COLUMNS = 2**24 // ROTATION_BLOCK - 1, 1024
-_ROWS_IN_CACHE = 512
-_GPU_ROWS = 128
+# Elementwise steps are three times as fast on a block that stays in the processor's cache.
+_BLOCK_VALUES = 200_000
+_PORTABLE_ROWS, _GPU_ROWS = 256, 128
 
 
 def quantize_weight(weight: Tensor) -> tuple[Tensor, Tensor]:
     """The int8 matrix and the scale of each of its rows, as `int8_linear` takes them."""
-    parts = [_quantized(part.float(), _INT8) for part in weight.split(_ROWS_IN_CACHE)]
-    values = torch.cat([values.to(torch.int8) for values, _ in parts])
+    values, scales = _in_int8(weight, Tensor.float, weight.shape[1], _INT8)
     # Rotating both sides multiplies their product by the block's size.
-    return values, torch.cat([scales for _, scales in parts]).flatten() / ROTATION_BLOCK
+    return values, scales.flatten() / ROTATION_BLOCK
 
 
-def int8_linear(weight: Tensor, scales: Tensor) -> Linear:
-    levels = _onednn_levels()
+def int8_linear(weight: Tensor, scales: Tensor, before: Rowwise = Tensor.float) -> Rowwise:
+    """`before`, such as a norm or an activation, is applied to the rows first."""
+    levels, width = _onednn_levels(), weight.shape[1]
     multiply = _onednn(weight, scales, levels) if levels else _portable(weight, scales)
 
     def apply(rows: Tensor) -> Tensor:
-        values, row_scales = _quantized(rows, levels or _INT8)
+        values, row_scales = _in_int8(rows, before, width, levels or _INT8)
         return multiply(values).mul_(row_scales)
 
     return apply
 
 
-def float_linear(weight: Tensor) -> Linear:
+def float_linear(weight: Tensor, before: Rowwise = Tensor.float) -> Rowwise:
     """A GPU chooses its kernels by shape, so rows always go in tiles of one size."""
 
     def apply(rows: Tensor) -> Tensor:
-        padded = torch.nn.functional.pad(rows.to(weight.dtype), (0, 0, 0, -len(rows) % _GPU_ROWS))
-        products = [tile @ weight.T for tile in padded.split(_GPU_ROWS)]
+        padded = torch.nn.functional.pad(rows, (0, 0, 0, -len(rows) % _GPU_ROWS))
+        products = [before(tile).to(weight.dtype) @ weight.T for tile in padded.split(_GPU_ROWS)]
         return torch.cat(products)[: len(rows)].float()
 
     return apply
+
+
+def _in_int8(rows: Tensor, before: Rowwise, width: int, levels: int) -> tuple[Tensor, Tensor]:
+    values, scales = torch.empty(len(rows), width, dtype=torch.int8), torch.empty(len(rows), 1)
+    step = max(1, _BLOCK_VALUES // width)
+    for start in range(0, len(rows), step):
+        block = slice(start, start + step)
+        values[block], scales[block] = _quantized(before(rows[block]), levels)
+    return values, scales
 
 
 def _quantized(rows: Tensor, levels: int) -> tuple[Tensor, Tensor]:
@@ -78,13 +88,13 @@ def _hadamard() -> Tensor:
     return matrix
 
 
-def _onednn(weight: Tensor, scales: Tensor, levels: int) -> Linear:
+def _onednn(weight: Tensor, scales: Tensor, levels: int) -> Callable[[Tensor], Tensor]:
     packed = torch.ops.onednn.qlinear_prepack(weight, [64, weight.shape[1]])
     no_offset, zero = torch.zeros(1, dtype=torch.long), levels + 1
 
     def multiply(values: Tensor) -> Tensor:
         # With signed inputs, oneDNN can fall to a reference kernel that is 1,000 times slower.
-        unsigned = values.add_(zero).to(torch.uint8)
+        unsigned = values.view(torch.uint8).add_(zero)
         plain_output = (None, 1.0, 0, torch.float32, "none", [], "")
         product: Tensor = torch.ops.onednn.qlinear_pointwise(
             unsigned, 1.0, zero, packed, scales, no_offset, *plain_output
@@ -94,15 +104,15 @@ def _onednn(weight: Tensor, scales: Tensor, levels: int) -> Linear:
     return multiply
 
 
-def _portable(weight: Tensor, scales: Tensor) -> Linear:
+def _portable(weight: Tensor, scales: Tensor) -> Callable[[Tensor], Tensor]:
     """The same integers, through the float32 kernels that every processor has."""
 
     def multiply(values: Tensor) -> Tensor:
         product = torch.zeros(len(values), len(weight))
         for start in range(0, weight.shape[1], _EXACT_COLUMNS):
             columns = slice(start, start + _EXACT_COLUMNS)
-            tiles = weight[:, columns].split(_ROWS_IN_CACHE)
-            product += torch.cat([values[:, columns] @ tile.float().T for tile in tiles], dim=1)
+            inputs, tiles = values[:, columns].float(), weight[:, columns].split(_PORTABLE_ROWS)
+            product += torch.cat([inputs @ tile.float().T for tile in tiles], dim=1)
         return product.mul_(scales)
 
     return multiply
@@ -118,8 +128,9 @@ def _onednn_levels() -> int:
         return 0
     weight = torch.full((64, 256), _INT8, dtype=torch.int8)
     for levels in (_INT8, _INT7):
+        largest = torch.full((16, 256), levels, dtype=torch.int8)
         try:
-            product = _onednn(weight, torch.ones(64), levels)(torch.full((16, 256), float(levels)))
+            product = _onednn(weight, torch.ones(64), levels)(largest)
         except (AttributeError, RuntimeError):
             return 0
         if (product == 256 * levels * _INT8).all():

@@ -23,7 +23,7 @@ _KINDS_OF_PLACE = "省市县镇乡村"
 _NOT_PINYIN = ("Hong Kong", "Shaanxi", "Macao", "Mekong", "San Juan")
 # Sounds that tell pinyin from other languages' names, and the commonest surnames without them.
 _TELLTALE = regex.compile(
-    r"zh|x|q|ng|ao|u[oi]|iu|[iu]an|^(?:li|chen|wu|hu|lin|lu|yu|shen|jin|wei) "
+    r"zh|x|q|ng|ao|u[oi]|iu|[iu]an|ji[ae]|[cs]h[ae]n|^(?:li|wu|hu|lin|lu|yu|jin|wei) "
 )
 _CAPITALIZED = regex.compile(r"(?<!\w)\p{Lu}\p{Ll}+(?:['’][aeo]\p{Ll}*)?(?![\w-])")
 _HAN = regex.compile(r"\p{Han}+")

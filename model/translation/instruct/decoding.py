@@ -13,7 +13,7 @@ import torch
 from chronoglot.model.translation.instruct.network import MAX_POSITIONS, Context, Network, Piece
 from chronoglot.model.translation.instruct.shape import CACHE_TOKENS
 
-# With more new tokens than this in a step, its activations leave the processor's cache.
+# More new tokens in a step take more memory, and are no faster.
 _STEP_TOKENS = 256
 _KEPT_OPENINGS = 6
 

@@ -56,8 +56,7 @@ class Network:
             if name == "embeddings":
                 self._embeddings = tensors["table"]
             elif name == "head":
-                self._norm = _Norm(tensors["norm"], settings)
-                self._head = linear_of(tensors, "out")
+                self._head = linear_of(tensors, "out", _Norm(tensors["norm"], settings))
             else:
                 self._layers.append(_Layer(tensors, shape, settings, len(self._layers)))
         self._device = self._embeddings.device
@@ -93,7 +92,7 @@ class Network:
             state += layer.feed_forward(state)
         for piece in pieces:
             piece.context.length += len(piece.tokens)
-        return self._head(self._norm(state))
+        return self._head(state)
 
     def _mask(self, piece: Piece) -> Tensor | None:
         """Which tokens each new one may see, once for each query head of a key head."""
@@ -120,16 +119,16 @@ class _Layer:
     def __init__(self, tensors: Tensors, shape: Shape, settings: Settings, number: int) -> None:
         self._shape, self._number, self._is_rotary = shape, number, settings.rotary_layers[number]
         self._norms = {name: _Norm(tensors[name], settings) for name in tensors if "norm" in name}
-        self._attention_in = linear_of(tensors, "attention_in")
+        self._attention_in = linear_of(tensors, "attention_in", self._norms["attention_norm"])
         self._attention_out = linear_of(tensors, "attention_out")
-        self._mlp_in, self._mlp_out = linear_of(tensors, "mlp_in"), linear_of(tensors, "mlp_out")
+        self._mlp_in = linear_of(tensors, "mlp_in", self._norms["mlp_norm"])
+        self._mlp_out = linear_of(tensors, "mlp_out", _gated)
 
     def attend(
         self, state: Tensor, pieces: Sequence[Piece], rotations: Tensor, masks: list[Tensor | None]
     ) -> Tensor:
         shape, sizes = self._shape, [len(piece.tokens) for piece in pieces]
-        heads = self._attention_in(self._norms["attention_norm"](state))
-        heads = heads.view(len(state), -1, shape.head_width)
+        heads = self._attention_in(state).view(len(state), -1, shape.head_width)
         queries, keys, values = heads.split([shape.heads, shape.key_heads, shape.key_heads], dim=1)
         if "query_norm" in self._norms:
             queries, keys = self._norms["query_norm"](queries), self._norms["key_norm"](keys)
@@ -156,10 +155,14 @@ class _Layer:
         return mixed.reshape(queries.shape)
 
     def feed_forward(self, state: Tensor) -> Tensor:
-        gates, values = self._mlp_in(self._norms["mlp_norm"](state)).chunk(2, dim=1)
-        # torch's own SiLU rounds differently at the end of each thread's share.
-        denominators = gates.neg().exp_().add_(1)
-        return self._mlp_out(torch.div(gates, denominators, out=denominators).mul_(values))
+        return self._mlp_out(self._mlp_in(state))
+
+
+def _gated(rows: Tensor) -> Tensor:
+    gates, values = rows.chunk(2, dim=1)
+    # torch's own SiLU rounds differently at the end of each thread's share.
+    denominators = gates.neg().exp_().add_(1)
+    return torch.div(gates, denominators, out=denominators).mul_(values)
 
 
 def _rotated(heads: Tensor, rotations: Tensor) -> Tensor:

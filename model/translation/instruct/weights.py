@@ -9,7 +9,7 @@ from safetensors import safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from chronoglot.model.runtime.linear import Linear, float_linear, int8_linear, quantize_weight
+from chronoglot.model.runtime.linear import Rowwise, float_linear, int8_linear, quantize_weight
 
 Tensors = dict[str, Tensor]
 
@@ -74,12 +74,12 @@ def save_in_int8(tensors: Tensors, file: Path) -> None:
     file.write_bytes(save(tensors))
 
 
-def linear_of(tensors: Tensors, name: str) -> Linear:
+def linear_of(tensors: Tensors, name: str, before: Rowwise = Tensor.float) -> Rowwise:
     weight, bias = tensors[f"{name}.weight"], tensors.get(f"{name}.bias")
     if weight.dtype == torch.int8:
-        linear = int8_linear(weight, tensors[f"{name}.scales"].clone())
+        linear = int8_linear(weight, tensors[f"{name}.scales"].clone(), before)
     else:
-        linear = float_linear(weight)
+        linear = float_linear(weight, before)
     if bias is None:
         return linear
     offset = bias.to(torch.float32, copy=True)

@@ -73,7 +73,7 @@ def test_each_architecture_scores_as_transformers_does(tmp_path, model_type, set
 
 
 def test_no_score_depends_on_batch_company_or_threads(tmp_path, monkeypatch):
-    untrained_instruct(tmp_path / "model", hidden_size=320, intermediate_size=1088)
+    untrained_instruct(tmp_path / "model", intermediate_size=1088)
     network = int8_network(*converted(tmp_path / "model"))
     read, seen = network.read, []
 
