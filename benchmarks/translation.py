@@ -134,20 +134,22 @@ def compare(args: argparse.Namespace, rows: list[dict[str, str]], source: str, t
         found = shared_translator(args.device).unguarded([(text, route) for text in batch])
         return [next(iter(each), "") for each in found]
 
+    # Peers go first and are then dropped: a large model does not fit in memory twice.
+    make_peer = generate_instruct if route.hops[0].engine == INSTRUCT else generate
+    peer_speeds = {}
+    for size in args.batch_sizes if args.what == "speed" else ():
+        peer = make_peer(route.hops[0], size, args.device)
+        peer_speeds[size], _ = measure(
+            f"generate, batch {size}", peer, texts, references, args.device
+        )
+        del peer
+        gc.collect()
     speed, drafts = measure(name, likeliest, texts, references, args.device)
     flaws = Counter(flaw(*both, source, target) for both in zip(texts, drafts, strict=True))
     del flaws[""]
     print(f"  the guard refuses {flaws.total()} of {len(texts)} {dict(flaws)}")
-    if args.what == "quality":
-        return
-    # A large model and its peer do not fit in memory together.
-    shared_translator.cache_clear()
-    gc.collect()
-    make_peer = generate_instruct if route.hops[0].engine == INSTRUCT else generate
-    for size in args.batch_sizes:
-        peer = make_peer(route.hops[0], size, args.device)
-        peer_speed, _ = measure(f"generate, batch {size}", peer, texts, references, args.device)
-        print(f"  chronoglot is {speed / peer_speed:.2f} times as fast")
+    for size, peer_speed in peer_speeds.items():
+        print(f"  {speed / peer_speed:.2f} times as fast as batches of {size}")
 
 
 def main() -> None:

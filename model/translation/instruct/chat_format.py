@@ -5,9 +5,11 @@ import re
 from pathlib import Path
 from typing import Any
 
+import regex
 from tokenizers import Tokenizer
 
 _FILE = "chat.json"
+_CAPITALIZED = regex.compile(r"\b\p{Lu}\p{L}+")
 _TASK, _TEXT = "TASK-GOES-HERE", "TEXT-GOES-HERE"
 # Templates that state today's date would change a translation overnight.
 _FIXED_DATE = "{% macro strftime_now(format) %}26 July 2024{% endmacro %}"
@@ -50,6 +52,10 @@ class ChatFormat:
 
     def text_of(self, tokens: list[int]) -> str:
         return str(self._tokenizer.decode(tokens))
+
+    def names(self, text: str) -> tuple[tuple[int, ...], ...]:
+        """The tokens of each capitalized word, as an answer would have them after a space."""
+        return tuple(self._tokens(f" {word}") for word in _CAPITALIZED.findall(text))
 
     def is_word(self, word: str) -> bool:
         """Whether it is common enough to have a token of its own."""

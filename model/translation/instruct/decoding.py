@@ -16,6 +16,8 @@ from chronoglot.model.translation.instruct.shape import CACHE_TOKENS
 # More new tokens in a step take more memory, and are no faster.
 _STEP_TOKENS = 256
 _KEPT_OPENINGS = 6
+# In logits. Unaided, a rare name slides into a famous one: "Calvessa" becomes "Calais".
+_NAME_BONUS = 4.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +27,8 @@ class Prompt:
     rest: tuple[int, ...]
     room: int
     """The most tokens that the answer may have."""
+    names: tuple[tuple[int, ...], ...] = ()
+    """An answer that has begun one of these is urged to finish it."""
 
     @property
     def capacity(self) -> int:
@@ -40,6 +44,14 @@ class _Answer:
 
     def unread(self) -> Piece:
         return Piece(self.context, self.tokens[-1:] or self.prompt.rest)
+
+    def name_continuations(self) -> set[int]:
+        return {
+            name[begun]
+            for name in self.prompt.names
+            for begun in range(1, len(name))
+            if tuple(self.tokens[-begun:]) == name[:begun]
+        }
 
 
 class Decoder:
@@ -58,6 +70,9 @@ class Decoder:
         while waiting or running:
             self._admit(waiting, running)
             scores = self._network.read([answer.unread() for answer in running])
+            for row, answer in zip(scores, running, strict=True):
+                for token in answer.name_continuations():
+                    row[token] += _NAME_BONUS
             unfinished = []
             for answer, token in zip(running, scores.argmax(dim=1).tolist(), strict=True):
                 if token in self._network.settings.ends:

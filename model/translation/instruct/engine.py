@@ -79,7 +79,8 @@ class InstructEngine:
             opening = self._chat.opening(task_for(hop.source, hop.target))
             question = self._chat.question(with_plain_amounts(text) if hop.source == "zh" else text)
             growth = _GROWTH if script(hop.target) in _COMPACT_SCRIPTS else 2 * _GROWTH
-            prompts.append(Prompt(opening, question, room=int(growth * len(question))))
+            room = int(growth * len(question))
+            prompts.append(Prompt(opening, question, room, self._chat.names(text)))
         with self._one_call, torch_threads(self._threads):
             answers = dict(with_progress(self._decoder.answers(prompts), len(jobs), "sentences"))
         texts = [self._finished(answers[number] or [], *job) for number, job in enumerate(jobs)]

@@ -70,7 +70,7 @@ class Network:
         """Room for `capacity` tokens, of which the first are those of `start`."""
         shape = self._shape
         size = (shape.layers, 2, shape.key_heads, capacity, shape.head_width)
-        context = Context(list(torch.empty(size, device=self._device)))
+        context = Context(list(torch.empty(size, dtype=torch.float16, device=self._device)))
         if start:
             context.length = start.length
             for own, other in zip(context.layers, start.layers, strict=True):
@@ -151,7 +151,8 @@ class _Layer:
         known[:, :, context.length :] = entries
         # Query heads that share a key head go through as if they were further positions.
         grouped = queries.reshape(1, self._shape.key_heads, -1, self._shape.head_width)
-        mixed = scaled_dot_product_attention(grouped, known[:1], known[1:], mask)
+        keys, values = known.float().split(1)
+        mixed = scaled_dot_product_attention(grouped, keys, values, mask)
         return mixed.reshape(queries.shape)
 
     def feed_forward(self, state: Tensor) -> Tensor:

@@ -9,8 +9,8 @@ from chronoglot.schemas.models import ModelRef
 MODEL_TYPES = ("llama", "mistral", "qwen2", "qwen3", "smollm3")
 CACHE_TOKENS = 6144
 """The most tokens whose keys and values are kept at once."""
-# torch, the tokenizer, and one step's activations.
-_OVERHEAD_BYTES = 800_000_000
+# torch, the tokenizer, one step's activations, and the rest of a small job.
+_OVERHEAD_BYTES = 1_300_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +29,7 @@ class Shape:
         return self.width * (self.layers * (attention + 3 * self.inner_width) + self.vocabulary)
 
     def memory_needed(self, bytes_a_weight: int = 1) -> int:
-        cache = CACHE_TOKENS * self.layers * 2 * self.key_heads * self.head_width * 4
+        cache = CACHE_TOKENS * self.layers * 2 * self.key_heads * self.head_width * 2
         return self.parameters * bytes_a_weight + cache + _OVERHEAD_BYTES
 
 

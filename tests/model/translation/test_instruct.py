@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -63,7 +64,7 @@ def test_each_architecture_scores_as_transformers_does(tmp_path, model_type, set
     tokens = list(range(40, 100, 2))
     expected = model(torch.tensor([tokens])).logits[0, [19, 28, 29]]
     for network, tolerance in (
-        (float_network(ref, folder, "cpu"), 1e-4),
+        (float_network(ref, folder, "cpu"), 2e-3),
         (int8_network(ref, folder), 0.08),
     ):
         context = network.new_context(len(tokens))
@@ -104,6 +105,22 @@ def test_an_answer_that_does_not_end_in_its_room_is_none(tiny):
     question = chat.opening(task_for("es", "en")), chat.question(SPANISH[0])
     answers = dict(decoder.answers([Prompt(*question, room) for room in (3, 4, 5000)]))
     assert (answers[0], chat.text_of(answers[1]), answers[2]) == (None, "The bridge fell.", None)
+
+
+def test_a_name_that_was_begun_is_finished_unless_the_model_is_sure():
+    class Network:
+        settings = SimpleNamespace(ends=[0])
+
+        def new_context(self, *_):
+            return None
+
+        def read(self, pieces):
+            # After token 1 it leans to 2 over 3, and is sure that 4 does not follow.
+            after = {9: [0, 9, 0, 0, 0], 1: [0, 0, 9, 8, 0]}
+            return torch.tensor([after.get(p.tokens[-1], [9, 0, 0, 0, 0]) for p in pieces]).float()
+
+    prompts = [Prompt((8,), (9,), 5, names) for names in ((), ((1, 3),), ((1, 4),), ((2, 3),))]
+    assert dict(Decoder(Network()).answers(prompts)) == {0: [1, 2], 1: [1, 3], 2: [1, 2], 3: [1, 2]}
 
 
 def test_an_article_cannot_end_the_users_turn(tiny):
