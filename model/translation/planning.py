@@ -42,6 +42,7 @@ _OPUS_NAMES = {("pt", "en"): "ROMANCE-en", ("en", "pt"): "tc-big-en-pt"}
 _SMOLLM3_PAIRS = {
     *((source, "en") for source in ("de", "es", "fr", "it", "pt", "zh")),
     *(("en", target) for target in ("de", "es", "fr", "it", "zh")),
+    ("fr", "it"),
 }
 # Debian's packages that join each language to Spanish.
 _APERTIUM_PACKAGES = {
@@ -146,6 +147,10 @@ class _Planner:
                 continue
             if all(map(self._accepts, neural)) and all(map(self._loads, neural)):
                 self._chosen.update(hops)
+                # Among an instruction model's lines, Apertium's word-for-word ones read
+                # worse than one with a warning.
+                if any(hop.engine == INSTRUCT for hop in hops):
+                    return [hops]
                 return list(dict.fromkeys([hops, *self.apertium(source, target)]))
         return []
 

@@ -43,6 +43,14 @@ def test_auto_takes_the_best_that_is_there(hub, tmp_path, served, pair, label):
     assert hub.requests == []
 
 
+@needs_apertium
+@pytest.mark.parametrize(("model", "stand_ins"), [(M2M100, ["apertium es>en"]), (SMOLLM3, [])])
+def test_apertium_stands_in_for_all_but_an_instruction_model(hub, tmp_path, model, stand_ins):
+    hub.models[model] = tmp_path
+    routes = plan_translation("auto", [("es", "en")]).routes
+    assert [route.label for route in routes] == [model, *stand_ins]
+
+
 def test_a_pair_without_a_translator_gets_advice(hub, monkeypatch):
     monkeypatch.setenv("PATH", "")
     plan = plan_translation("auto", [("zh", "en"), ("fr", "it"), ("en", "en"), ("zh", "en")])
