@@ -109,7 +109,7 @@ def generate_instruct(hop: Hop, batch_size: int, device: str) -> Translate:
                 use_cache=True,
                 max_new_tokens=2 * (length - len(opening)),
             )
-            results += tokenizer.batch_decode(outputs[:, length:], skip_special_tokens=True)
+            results += map(chat.text_of, outputs[:, length:].tolist())
         translated = dict(zip(ordered, results, strict=True))
         return [translated[text] for text in texts]
 

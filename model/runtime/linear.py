@@ -47,7 +47,8 @@ def float_linear(weight: Tensor, before: Rowwise = Tensor.float) -> Rowwise:
 
     def apply(rows: Tensor) -> Tensor:
         padded = torch.nn.functional.pad(rows, (0, 0, 0, -len(rows) % _GPU_ROWS))
-        products = [before(tile).to(weight.dtype) @ weight.T for tile in padded.split(_GPU_ROWS)]
+        tiles = torch.split(padded, _GPU_ROWS)
+        products = [before(tile).to(weight.dtype) @ weight.T for tile in tiles]
         return torch.cat(products)[: len(rows)].float()
 
     return apply
@@ -95,7 +96,7 @@ def _onednn(weight: Tensor, scales: Tensor, levels: int) -> Callable[[Tensor], T
     def multiply(values: Tensor) -> Tensor:
         # With signed inputs, oneDNN can fall to a reference kernel that is 1,000 times slower.
         unsigned = values.view(torch.uint8).add_(zero)
-        plain_output = (None, 1.0, 0, torch.float32, "none", [], "")
+        plain_output: tuple[object, ...] = (None, 1.0, 0, torch.float32, "none", [], "")
         product: Tensor = torch.ops.onednn.qlinear_pointwise(
             unsigned, 1.0, zero, packed, scales, no_offset, *plain_output
         )
@@ -111,7 +112,8 @@ def _portable(weight: Tensor, scales: Tensor) -> Callable[[Tensor], Tensor]:
         product = torch.zeros(len(values), len(weight))
         for start in range(0, weight.shape[1], _EXACT_COLUMNS):
             columns = slice(start, start + _EXACT_COLUMNS)
-            inputs, tiles = values[:, columns].float(), weight[:, columns].split(_PORTABLE_ROWS)
+            inputs = values[:, columns].float()
+            tiles = torch.split(weight[:, columns], _PORTABLE_ROWS)
             product += torch.cat([inputs @ tile.float().T for tile in tiles], dim=1)
         return product.mul_(scales)
 

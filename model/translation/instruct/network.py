@@ -129,13 +129,14 @@ class _Layer:
     ) -> Tensor:
         shape, sizes = self._shape, [len(piece.tokens) for piece in pieces]
         heads = self._attention_in(state).view(len(state), -1, shape.head_width)
-        queries, keys, values = heads.split([shape.heads, shape.key_heads, shape.key_heads], dim=1)
+        counts = [shape.heads, shape.key_heads, shape.key_heads]
+        queries, keys, values = torch.split(heads, counts, dim=1)
         if "query_norm" in self._norms:
             queries, keys = self._norms["query_norm"](queries), self._norms["key_norm"](keys)
         if self._is_rotary:
             queries, keys = _rotated(queries, rotations), _rotated(keys, rotations)
-        all_queries = queries.transpose(0, 1).split(sizes, dim=1)
-        all_entries = torch.stack([keys, values]).transpose(1, 2).split(sizes, dim=2)
+        all_queries = torch.split(queries.transpose(0, 1), sizes, dim=1)
+        all_entries = torch.split(torch.stack([keys, values]).transpose(1, 2), sizes, dim=2)
         mixed = [
             self._attend_to(piece.context, own_queries, entries, mask)
             for piece, own_queries, entries, mask in zip(
@@ -151,7 +152,7 @@ class _Layer:
         known[:, :, context.length :] = entries
         # Query heads that share a key head go through as if they were further positions.
         grouped = queries.reshape(1, self._shape.key_heads, -1, self._shape.head_width)
-        keys, values = known.float().split(1)
+        keys, values = known.float().chunk(2)
         mixed = scaled_dot_product_attention(grouped, keys, values, mask)
         return mixed.reshape(queries.shape)
 
@@ -167,5 +168,5 @@ def _gated(rows: Tensor) -> Tensor:
 
 
 def _rotated(heads: Tensor, rotations: Tensor) -> Tensor:
-    cosines, sines = rotations
+    cosines, sines = rotations[0], rotations[1]
     return heads * cosines + heads.roll(heads.shape[-1] // 2, dims=-1) * sines
