@@ -14,6 +14,7 @@ from typing import Any
 import apache_beam as beam
 import msgspec
 
+from chronoglot.model.runtime.progress import progress_bars
 from chronoglot.pipelines.runtime.private_paths import PrivatePaths
 from chronoglot.pipelines.runtime.publishing import Publication
 from chronoglot.pipelines.runtime.runners import Runner
@@ -134,6 +135,12 @@ def start_job(
         if used := job.counters["llm.prompt_tokens"]:
             written = job.counters["llm.completion_tokens"]
             _log.info("The language model read %s tokens and wrote %s", f"{used:,}", f"{written:,}")
+        if unanswered := job.counters["llm.unanswered"]:
+            asked = unanswered + job.counters["llm.answered"]
+            job.warn(
+                f"The language model refused or did not finish {unanswered:,} of {asked:,} "
+                "answers. The next run asks for them again."
+            )
         publication.publish(job.final_report())
 
 
@@ -147,6 +154,7 @@ def _heartbeat(doing: str) -> Iterator[None]:
     def beat() -> None:
         while not done.wait(0.5):
             latest = [f"{stage} {n:,}" for stage, n in list(live_counts.items())[-3:] if n]
+            latest = progress_bars() or latest
             details = ", ".join([f"{time.perf_counter() - start:.0f} s", *latest])
             _log.debug("%s (%s)", doing, details, extra={"status": True})
 
