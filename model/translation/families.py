@@ -14,7 +14,7 @@ from chronoglot.model.translation.instruct.engine import INSTRUCT
 from chronoglot.model.translation.instruct.shape import MODEL_TYPES
 from chronoglot.model.translation.languages import codes_for, english_name, script, short_code
 from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.models import ModelRef, Route
+from chronoglot.schemas.models import ModelRef
 
 _M2M100_LANGUAGES = """
 af am ar ast az ba be bg bn br bs ca ceb cs cy da de el en es et fa ff fi fr fy ga gd gl gu ha he hi
@@ -57,8 +57,6 @@ class Family:
     beams: int
     sentencepiece_files: tuple[str, ...] = ()
     """For the source and the target. A family without them has a tokenizer.json."""
-    may_invent: bool = False
-    """Whether it was not built to translate, and makes up what it cannot read."""
 
     def save_pieces(self, source: Path, tokenizer: Any, output: Path) -> None:
         from chronoglot.model.runtime.conversion import save_tokenizer
@@ -169,16 +167,12 @@ FAMILIES = {
     "marian": Family("marian", _marian_request, 4, ("source.spm", "target.spm")),
     "m2m100": Family("m2m_100", _m2m100_request, 4, ("sentencepiece.bpe.model",)),
     "mbart50": Family("mbart", _mbart50_request, 4),
-    "t5": Family("t5", _t5_request, 2, may_invent=True),
+    "t5": Family("t5", _t5_request, 2),
 }
 _SUPPORTED = (
     "Supported translators are Marian (OPUS-MT), M2M100, mBART-50, T5, and instruction models of "
     f"the types {', '.join(MODEL_TYPES)}."
 )
-
-
-def may_invent(route: Route) -> bool:
-    return any(hop.engine in FAMILIES and FAMILIES[hop.engine].may_invent for hop in route.hops)
 
 
 def family_of(ref: ModelRef) -> str:
