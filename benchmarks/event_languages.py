@@ -41,7 +41,7 @@ def main() -> None:
         for language in truth[name]
     ]
     shape = {"dates": 2 * args.days, "sentences": 3, "more": 0}
-    [timeline] = build_timelines(articles, "en", translator="apertium", **shape)
+    [timeline] = build_timelines(articles, "en", topic="ntrex", translator="apertium", **shape)
     lines = [(entry, line) for entry in timeline.entries for line in entry.sentences]
     right = false_marks = 0
     for entry, line in lines:

@@ -42,7 +42,13 @@ def main() -> None:
         for number, name in enumerate(chosen)
     ]
     [timeline] = build_timelines(
-        articles, "en", dates=ARTICLES, sentences=1, more=0, translator=args.translator
+        articles,
+        "en",
+        topic="ntrex",
+        dates=ARTICLES,
+        sentences=1,
+        more=0,
+        translator=args.translator,
     )
     chrf, scores = CHRF(beta=2), defaultdict(list)
     for line in (line for entry in timeline.entries for line in entry.sentences):
