@@ -70,6 +70,9 @@ class Dossier:
         with folder.locked("lock", waiting) if folder.is_local else contextlib.nullcontext():
             dossier = cls(folder, new_id, is_lasting=True)
             if not folder.exists(DOSSIER_MARKER):
+                # A site is often published from a repository, which must not take this along.
+                if not folder.exists(".gitignore"):
+                    folder.write(".gitignore", b"*\n")
                 folder.write(DOSSIER_MARKER, json.dumps({"format": DOSSIER_FORMAT}).encode())
             # What a killed run left. In a bucket, a run that is still going fails without it.
             for each in (folder / _WORK).items():

@@ -13,7 +13,7 @@ from chronoglot.transforms.exports.editions import Edition
 from chronoglot.transforms.exports.localization import Wording
 from chronoglot.transforms.exports.pages import render_page
 
-_FEED_ITEMS, _FEED_ITEMS_OF_ONE = 300, 50
+_FEED_ITEMS, _FEED_ITEMS_OF_ONE = 300, 100
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,8 @@
 """The output can be served, synced or zipped whole."""
 
+import shutil
+import subprocess
+
 from support.nights import NEWS, Desk, article, edit, files_that_hold, line
 
 FALSE = "The Orlu dam was blown up on Monday by the saboteur Quillfeather, who fled the valley."
@@ -32,6 +35,21 @@ def test_no_file_of_the_output_holds_a_secret(tmp_path):
 
     desk.build(articles, "--max-rejected=0", status=1)
     assert not files_that_hold(desk.output, "Quillfeather", "arkspur", "vesper", str(tmp_path))
+
+
+def test_a_local_model_is_named_without_its_folder(tmp_path, tiny):
+    model, desk = shutil.copytree(tiny("marian"), tmp_path / "vesper/tiny-model"), Desk(tmp_path)
+    spanish = article("dam", 5, language="es", text="Los vecinos visitaron el puente y el faro.")
+    desk.build([spanish], "--translator", model)
+    assert "run.json" in files_that_hold(desk.output, "tiny-model")
+    assert not files_that_hold(desk.output, "vesper")
+
+
+def test_git_leaves_the_dossier_out(tmp_path):
+    Desk(tmp_path).build([article("dam", 5)])
+    subprocess.run(["git", "init", "--quiet"], cwd=tmp_path, check=True)
+    said = subprocess.check_output(["git", "status", "--short"], cwd=tmp_path, text=True)
+    assert said.split() == ["??", "articles.jsonl", "??", "site/"]
 
 
 def test_nothing_crosses_between_projects_that_share_a_store(tmp_path):
