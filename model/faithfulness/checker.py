@@ -8,7 +8,7 @@ from chronoglot.model.faithfulness.claims import Claim, Verdict
 from chronoglot.model.faithfulness.details import changed_details
 from chronoglot.model.faithfulness.doubt import Doubt
 from chronoglot.model.faithfulness.entailment_model import EntailmentModel
-from chronoglot.model.faithfulness.names import new_names
+from chronoglot.model.faithfulness.names import new_names, supplied_names
 from chronoglot.model.text.words import word_starts
 from chronoglot.schemas.warnings import Concern
 
@@ -18,6 +18,8 @@ _MOST_DOUBT = 0.6
 _NEW_NAME = 1.5
 # The model was trained on short premises, and its time grows faster than their length.
 _PREMISE_BYTES = 700
+# An agreement of 0 is kept for numbers and days, which another translator may get right.
+_LEAST_AGREEMENT = 0.001
 
 
 def check(claims: Sequence[Claim], model: EntailmentModel | None) -> list[Verdict]:
@@ -39,6 +41,8 @@ def _check_details(claim: Claim, concerns: Sequence[Concern]) -> Verdict:
     for concern in concerns:
         if words := changed_details(claim, concern):
             return Verdict(concern.about(words), 0.0)
+    if claim.whole and (names := supplied_names(claim.passage, claim.sources[0])):
+        return Verdict(Concern.NAME.about(names), _LEAST_AGREEMENT)
     return Verdict()
 
 
@@ -76,8 +80,7 @@ def _check_meaning(claim: Claim, doubts: Sequence[Doubt]) -> Verdict:
     # A name is blamed only where no other word is doubted more.
     least = max(added.of_worst_token, _MOST_DOUBT)
     doubted_names = [name for name, each in names.items() if each > least]
-    # An agreement of 0 is kept for the exact checks.
-    return Verdict(_warning(claim, added, lost, doubted_names), max(agreement, 0.001))
+    return Verdict(_warning(claim, added, lost, doubted_names), max(agreement, _LEAST_AGREEMENT))
 
 
 def _warning(claim: Claim, added: Doubt, lost: Doubt, names: Sequence[str]) -> str:

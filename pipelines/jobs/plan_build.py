@@ -95,8 +95,10 @@ class PlanBuild:
             self._accept(
                 replace(record, timeline=last.timeline, events=last.events, plan=self.plan_id)
             )
+        # What a language model left unanswered is asked again, though nothing else is new.
+        is_final = not self.job.counters["llm.unanswered"]
         for record in built:
-            self._accept(record)
+            self._accept(record if is_final else replace(record, documents=""))
             self.rebuilt.add(record.key)
 
     def _sound_units(self) -> list[Unit]:
@@ -120,7 +122,7 @@ class PlanBuild:
         records, outcome = self._records_of(unit), self.dossier.manifest.outcomes.get(unit.digest)
         if not outcome or len(records) != outcome.timelines:
             return False
-        return all(each.edits == self._edits_digest(each) for each in records)
+        return all(r.documents and r.edits == self._edits_digest(r) for r in records)
 
     def _edits_digest(self, record: KeptTimeline) -> str:
         return digest_of(own_edits(replace(record, plan=self.plan_id), self.edits, self.dossier))

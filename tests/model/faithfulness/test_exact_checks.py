@@ -102,3 +102,16 @@ LANGUAGES = st.sampled_from(["en", "es", "de", "zh", "ru", "ar", "th", "zz"])
 @given(st.text(max_size=40) | st.text("0123456789.,: mMay万亿十三多", max_size=40), LANGUAGES)
 def test_no_text_differs_from_itself_in_an_exact_detail(text, language):
     assert warning(text, text, language, language) == ""
+
+
+@pytest.mark.parametrize(
+    ("spanish", "english", "doubted"),
+    [
+        ("Cayó en el barco de Moreno.", "Moreno fell on the ship of Moreno.", "Moreno"),
+        ("Murió Ali Kadhafi.", "Gaddafi, also called Ali Kadhafi, died.", "Gaddafi, Kadhafi"),
+        ("Cayó en el barco de Moreno.", "He fell on the ship of Moreno.", ""),
+        ("Bulgaria cierra el puerto búlgaro.", "Bulgaria closes the Bulgarian port.", ""),
+    ],
+)
+def test_a_translation_may_not_supply_a_name(spanish, english, doubted):
+    assert warning(spanish, english, "es") == (doubted and f"A name may be wrong: {doubted}")

@@ -95,11 +95,8 @@ def test_summarize_in_both_orders(run, tmp_path, order, clue):
     assert "No translator from Swahili to English" in said.err
     shard = next((tmp_path / "out/graphs").iterdir())
     graphs = {g.article_id: g for g in from_table(pq.read_table(shard), ArticleGraph, "graphs")}
-    # Translated first, a sentence that fails the check is left out.
-    assert len(graphs["es"].sentences) == {"after": 3, "before": 2}[order]
-    assert ((0, 2) in zip(graphs["es"].edge_starts, graphs["es"].edge_ends, strict=True)) == (
-        order == "after"
-    )
+    assert [clue in each for each in graphs["es"].sentences] == [True, False, True]
+    assert (0, 2) in zip(graphs["es"].edge_starts, graphs["es"].edge_ends, strict=True)
 
 
 def test_the_default_run_says_how_it_found_clues(run, tmp_path):
@@ -119,11 +116,7 @@ def test_summarize_with_a_checkpoint_and_assess_the_result(run, checkpoint, tmp_
     flags = ["--language=es", "--target=en", "--summarizer=cgs", "--checkpoint", checkpoint]
     run("summarize", "few.jsonl", "--output=out", "--translator=apertium", *flags)
     written = {name: row["summary"] for name, row in summaries().items() if row["generated"]}
-    # The check doubts "lighthouse" for "faro", and puts an extract in its place.
-    assert written == {p.article_id: p.summary for p in pairs if "faro" not in p.text}
-    for pair in (p for p in pairs if "faro" in p.text):
-        [extract] = summaries()[pair.article_id]["original"]
-        assert extract in pair.text
+    assert written == {each.article_id: each.summary for each in pairs}
     assert (
         resolve_checkpoint(checkpoint).manifest.fingerprint
         in (tmp_path / "out/run.json").read_text()

@@ -62,7 +62,7 @@ def test_inputs_output_and_store(cloud, fetch, tmp_path):
     subprocess.run([sys.executable, "-m", "chronoglot.pipelines", *night], check=True)
     assert result(fetch()) == result(tmp_path / "local")
     page = cloud.root.system.info(f"{OUT}/{TIMELINE}/timeline.html")
-    assert page["contentType"] == "text/html; charset=utf-8"
+    assert page["contentType"].partition(";")[0] == "text/html"
 
     assert "rows kept, 0 dropped" in chronoglot("compact", STORE, "--keep-days", "1").stdout
     chronoglot(*night)

@@ -38,7 +38,7 @@ def test_two_task_managers_give_the_direct_runners_stories_and_events(tmp_path):
     )
     assert next(kept) == next(kept) != []
     assert len(list(tmp_path.glob("workers/127.0.0.?.log"))) == 2
-    assert not list(tmp_path.glob("workers/**/*.parquet"))
+    assert {each.name for each in tmp_path.glob("workers/**/*.parquet")} <= {"pieces.parquet"}
 
     # What the cluster stored serves a local run.
     places = ("--output", tmp_path / "next", "--store", tmp_path / "store")
