@@ -41,18 +41,18 @@ class PrivatePaths:
             else {}
         )
 
-    def scrubbed(self, value: Any) -> Any:
+    def scrubbed(self, value: Any, name: str = "") -> Any:
         """A report, with no path and no server's address in any of its texts."""
         if isinstance(value, dict):
-            return {key: self.scrubbed(each) for key, each in value.items()}
+            return {key: self.scrubbed(each, key) for key, each in value.items()}
         if isinstance(value, list | tuple):
-            return list(map(self.scrubbed, value))
+            return [self.scrubbed(each, name) for each in value]
         if not isinstance(value, str) or not _PLACE.search(value):
             return value
         if value.startswith(("http://", "https://")):
             return ""
         if _PLACE.match(value) and ". " not in value and ": " not in value:
-            return self.relative(value)
+            return self.relative(value) if name == "inputs" else posixpath.basename(value)
         for root in self._longest_first:
             value = value.replace(f"{root}/", "")
         return _PLACE.sub(
