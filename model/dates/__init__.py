@@ -1,6 +1,7 @@
 """Date taggers: which days a sentence refers to."""
 
 import datetime as dt
+import functools
 import hashlib
 import pkgutil
 import threading
@@ -61,6 +62,7 @@ def tagger_languages(name: str) -> frozenset[str] | None:
     return _tagger_class(name).languages
 
 
+@functools.cache
 def tagger_revision(name: str) -> str:
     """A digest that changes whenever the tagger's output could."""
     parts = [name, *_tagger_class(name).requirements(), revision(f"{__name__}.tagging")]
