@@ -48,7 +48,8 @@ def measure(command: list[str]) -> Cost:
 def chronoglot(label: str, arguments: list[str]) -> float:
     runs = []
     for _ in range(1 + _RUNS):
-        with tempfile.TemporaryDirectory() as output:
+        with tempfile.TemporaryDirectory() as folder:
+            output = f"{folder}/out"
             cost = measure(
                 ["-m", "chronoglot.pipelines", "timeline", *arguments, "--output", output]
             )
