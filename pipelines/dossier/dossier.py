@@ -45,9 +45,11 @@ def place_of_dossier(given: str | os.PathLike[str] | None, output: str) -> Folde
 
 
 def make_private(folder: Folder) -> None:
-    if folder.is_local:
+    if folder.is_local and not os.path.isdir(folder.url):
         with folder.trying("write to", ""):
             os.makedirs(folder.url, 0o700, exist_ok=True)
+        # A site is often published from a repository, which must not take this along.
+        folder.write(".gitignore", b"*\n")
 
 
 class Dossier:
@@ -70,9 +72,6 @@ class Dossier:
         with folder.locked("lock", waiting) if folder.is_local else contextlib.nullcontext():
             dossier = cls(folder, new_id, is_lasting=True)
             if not folder.exists(DOSSIER_MARKER):
-                # A site is often published from a repository, which must not take this along.
-                if not folder.exists(".gitignore"):
-                    folder.write(".gitignore", b"*\n")
                 folder.write(DOSSIER_MARKER, json.dumps({"format": DOSSIER_FORMAT}).encode())
             # What a killed run left. In a bucket, a run that is still going fails without it.
             for each in (folder / _WORK).items():

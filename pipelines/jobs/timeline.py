@@ -43,7 +43,7 @@ from chronoglot.pipelines.runtime.status import Watch, watched
 from chronoglot.schemas.cache_rows import text_key
 from chronoglot.schemas.dossier import Plan
 from chronoglot.schemas.edits import Edit
-from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.errors import ChronoglotError, InputError
 from chronoglot.schemas.files import Folder, absolute
 from chronoglot.schemas.runs import REJECTED_FILE, SKIPPED_FILE, CorpusStatistics
 from chronoglot.schemas.settings import FUSION, ModelNames, TimelineRequest
@@ -120,8 +120,8 @@ class TimelineJob:
         if folder := place_of_dossier(self.dossier, output):
             try:
                 make_private(folder)
-            except InputError:
-                if self.dossier:
+            except ChronoglotError:
+                if self.dossier or os.access(posixpath.dirname(folder.url), os.W_OK):
                     raise
                 return None
         return folder

@@ -2,10 +2,12 @@
 
 import shutil
 import stat
+import subprocess
+import sys
 
 import pytest
 from support.dam_story import run_report
-from support.faults import NO_MODELS, Trap, start
+from support.faults import NO_MODELS, Trap, start, unshare, write_articles
 from support.nights import NEWS, Desk, article, edit, files_that_hold, line
 
 
@@ -144,3 +146,15 @@ def test_a_disk_that_fills_leaves_the_dossier_whole(desk, place):
     assert list(desk.lines()) == [5]
     desk.night(8)
     assert list(desk.lines()) == [5, 8]
+
+
+def test_an_output_whose_parent_is_read_only_is_built_with_no_dossier(tmp_path):
+    for name in ("parent/site", "disk"):
+        (tmp_path / name).mkdir(parents=True)
+    articles = write_articles(tmp_path / "a.jsonl", [article("dam", 5)])
+    script = 'mount -o bind,ro parent parent && mount --bind disk parent/site && exec "$@"'
+    build = [sys.executable, "-m", "chronoglot.pipelines", "timeline", articles, *NO_MODELS]
+    command = [*unshare("--mount"), "sh", "-c", script, "sh", *build, "--output=parent/site"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    assert (tmp_path / "disk/dam/en/timeline.json").exists()
+    assert not (tmp_path / "parent/site.dossier").exists()
