@@ -1,7 +1,6 @@
 """Date taggers: which days a sentence refers to."""
 
 import datetime as dt
-import functools
 import hashlib
 import pkgutil
 import threading
@@ -62,7 +61,6 @@ def tagger_languages(name: str) -> frozenset[str] | None:
     return _tagger_class(name).languages
 
 
-@functools.cache
 def tagger_revision(name: str) -> str:
     """A digest that changes whenever the tagger's output could."""
     parts = [name, *_tagger_class(name).requirements(), revision(f"{__name__}.tagging")]
