@@ -41,6 +41,8 @@ class _HubHandler(BaseHTTPRequestHandler):
         status, body = hub.failure or 404, b"{}"
         if action == hub.hangs_on:
             hub.closing.wait()
+            # With no answer the client would retry, and close the session of a later test.
+            self.send_error(404)
             return
         pulls = hub.pull_requests.get(name, [])
         pull = next((each for each in pulls if each.commit == revision), None)
