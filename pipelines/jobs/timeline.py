@@ -215,6 +215,8 @@ class TimelineJob:
             dossier.commit()
             if evidence.errors and evidence.topics <= evidence.failed:
                 raise evidence.errors[0]
+            if not evidence.topics:
+                require_articles(job, CorpusStatistics(tuple(evidence.left_out)))
         # A backfill does not turn the site's clock back.
         job.stamp = replace(job.stamp, night=evidence.latest_night or job.stamp.night)
         succession = replace(succession, stamp=job.stamp, window=window if plan.is_dated else None)

@@ -262,6 +262,7 @@ def test_a_kept_column_that_no_file_has_is_refused(desks):
         build_timelines(desks, "en", keep_columns=["dsek"])
 
 
+@pytest.mark.slow
 def test_an_articles_own_extra_reaches_the_default_methods_lines():
     text = "The dam above the town broke on Monday and flooded the whole valley."
     article = Article(text=text, date=dt.date(2031, 5, 6), language="en", extra={"desk": "home"})
