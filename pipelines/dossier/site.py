@@ -21,7 +21,7 @@ from chronoglot.schemas.site import (
     Site,
     Stamp,
 )
-from chronoglot.schemas.stories import MEMBERS_FILE, STORIES_FILE
+from chronoglot.schemas.stories import MEMBERS_FILE, STORIES_FILE, StoryList
 from chronoglot.schemas.timelines import Timeline
 from chronoglot.transforms.exports.editions import Edition
 from chronoglot.transforms.exports.escaping import json_bytes
@@ -107,14 +107,20 @@ def _site_files(dossier: Dossier, edits: Sequence[Edit], job: Job) -> Iterator[t
         cards.append(Card.of(edition, record.folder, stamp.night))
         tables[parts[record.topic]].append(edition.timeline)
     yield from (table_file(*part) for part in tables.items())
-    stories = stories_of(dossier, manifest.stories) if manifest.stories else None
-    if stories and not any(each.id in languages for each in stories.stories):
-        stories = None
+    stories = _shown_stories(dossier, languages)
     if stories and manifest.stories:
-        left = tuple(each for each in stories.stories if each.id not in manifest.retired)
-        yield STORIES_FILE, json_bytes(asdict(stories := replace(stories, stories=left)))
+        yield STORIES_FILE, json_bytes(asdict(stories))
         yield MEMBERS_FILE, dossier.read(manifest.stories.members)
     yield from front_files(cards, Site(stamp=stamp, id=manifest.id, stories=stories)).items()
+
+
+def _shown_stories(dossier: Dossier, topics: Collection[str]) -> StoryList | None:
+    """Without those that are retired. None unless the site has a timeline of one."""
+    if not (kept := dossier.manifest.stories):
+        return None
+    found = stories_of(dossier, kept)
+    left = tuple(each for each in found.stories if each.id not in dossier.manifest.retired)
+    return replace(found, stories=left) if any(each.id in topics for each in left) else None
 
 
 def _edition(
