@@ -28,9 +28,17 @@ class Event:
 
     id: str
     articles: Mapping[str, int]
-    """How many articles report it, by language. A language with none is absent."""
-    first: Source
-    """The earliest of them."""
+    """How many independent reports it has, by language. A language with none is absent."""
+    first: Source | None = None
+    """The earliest of them, if the clock settles which that is."""
+    reports: tuple[Source, ...] = ()
+    """Some of them, earliest first."""
+    unreported: bool | None = None
+    """Whether the reader's language was searched for it in vain. If None, `articles` decides."""
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return (self.first, *self.reports) if self.first else self.reports
 
     def __hash__(self) -> int:
         return hash(self.id)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from chronoglot.model.events.named_lines import NamedLine
 from chronoglot.schemas.edits import Edit, Edits
 from chronoglot.schemas.settings import TimelineRequest
-from chronoglot.schemas.timelines import Entry, Source, Timeline, TimelineSentence
+from chronoglot.schemas.timelines import Entry, Event, Source, Timeline, TimelineSentence
 
 
 def without_dropped_lines(entry: Entry, edits: Edits) -> Entry:
@@ -30,12 +30,16 @@ def without_dropped_headlines(timeline: Timeline, edits: Edits) -> Timeline:
         is_dropped = edits.naming("drop", source.headline, source.article_id)
         return replace(source, headline="") if is_dropped else source
 
+    def event(each: Event) -> Event:
+        reports = tuple(map(blanked, each.reports))
+        return replace(each, first=each.first and blanked(each.first), reports=reports)
+
     def line(each: TimelineSentence) -> TimelineSentence:
         return replace(
             each,
             headline=blanked(each.source).headline,
             sources=tuple(map(blanked, each.sources)),
-            event=each.event and replace(each.event, first=blanked(each.event.first)),
+            event=each.event and event(each.event),
         )
 
     def entry(each: Entry) -> Entry:

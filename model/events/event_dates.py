@@ -62,5 +62,7 @@ def _joined(event: Event | None, other: Event | None) -> Event | None:
     if event is None or other is None:
         return event
     articles = Counter(event.articles) | Counter(other.articles)
-    earlier = min(event, other, key=lambda each: each.first.published or dt.date.max)
+    earlier = min(
+        event, other, key=lambda each: (each.first and each.first.published) or dt.date.max
+    )
     return Event(event.id, dict(sorted(articles.items())), earlier.first)

@@ -17,7 +17,8 @@ def without_articles(timeline: Timeline, is_gone: Callable[[Source], bool]) -> T
         return bool(line.article_id) and any(map(is_gone, (line.source, *line.sources)))
 
     def revised(line: TimelineSentence) -> TimelineSentence:
-        return replace(line, event=None) if line.event and is_gone(line.event.first) else line
+        names_one = line.event and any(map(is_gone, line.event.sources))
+        return replace(line, event=None) if names_one else line
 
     return _without(timeline, draws_on_one, revised)
 

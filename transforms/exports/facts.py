@@ -24,6 +24,8 @@ def is_missed(sentence: TimelineSentence, entry: Entry, timeline: Timeline) -> b
     """Whether the reader's language has articles from that time, and none reports the event."""
     if not (by_language := reports(sentence, entry)) or by_language.get(timeline.language):
         return False
+    if sentence.event and sentence.event.unreported is False:
+        return False
     own = (
         each for each in timeline.coverage if each.language == timeline.language and each.articles
     )
@@ -53,7 +55,7 @@ def events_by_language(timeline: Timeline) -> dict[str, tuple[int, int, int]]:
     return {
         code: (
             sum(code in each.articles for each in events),
-            sum(each.first.language == code for each in events),
+            sum(each.first is not None and each.first.language == code for each in events),
             sum(set(each.articles) == {code} for each in events),
         )
         for code, _ in (article_counts(timeline) if events else ())
@@ -150,6 +152,8 @@ def event_note(sentence: TimelineSentence, wording: Wording) -> str:
     event = sentence.event
     if event is None or sum(event.articles.values()) < 2:
         return ""
+    if event.first is None:
+        return coverage_of(event, wording)
     first = f"{source_name(event.first)} ({wording.name(event.first.language)})"
     return f"{coverage_of(event, wording)} · {wording.say('first', source=first)}"
 
