@@ -29,6 +29,7 @@ _PLAIN_TYPES = {
     int: pa.int64(),
     float: pa.float64(),
     dt.date: pa.date32(),
+    dt.datetime: pa.timestamp("us", "UTC"),
 }
 
 
@@ -84,6 +85,8 @@ def _as_stored(value: Any, stored: pa.DataType) -> Any:
             return {key: cell for key, cell in dict(value).items() if cell is not None}
     elif pa.types.is_list(stored) and isinstance(value, list):
         return [_as_stored(each, stored.value_type) for each in value]
+    if isinstance(value, dt.datetime) and pa.types.is_timestamp(stored):
+        return dt.datetime.fromtimestamp(value.timestamp(), dt.UTC) if value.tzinfo else None
     return value.date() if isinstance(value, dt.datetime) else value
 
 

@@ -32,6 +32,8 @@ class Article:
     outlet: str = ""
     extra: Mapping[str, str] = field(default_factory=dict, hash=False)
     """The user's own fields, by name."""
+    time: dt.datetime | None = None
+    """When it was published, in UTC, if both the clock and its zone are known."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +102,8 @@ class Document(QuickToPickle):
     extra: Mapping[str, str] = field(default_factory=dict, hash=False)
     steps: tuple[str, ...] = ()
     """What has been done to it. Empty if that is not known."""
+    time: dt.datetime | None = None
+    """As `Article.time`. `published` is the local day, which may differ from this one's."""
 
     def after(self, step: str) -> tuple[str, ...]:
         return self.steps if step in self.steps else (*self.steps, step)

@@ -42,4 +42,5 @@ def clean_article(article: Article) -> Document:
         sentences=tuple(map(Sentence, texts, flaws)),
         digest=content_digest(article),
         steps=(CLEANED,),
+        time=article.time,
     )

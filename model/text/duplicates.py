@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 from chronoglot.schemas.articles import Article, LeftOut, Omission
 
 _UNDATED = dt.date.max.toordinal() + 1
+_UNTIMED = 1 << 40
 
 Kept = TypeVar("Kept")
 
@@ -31,6 +32,7 @@ class Header(NamedTuple):
     """All of an article but its text. The least comes first."""
 
     day: int
+    second: int
     lacks_url: bool
     id: str
     language: str
@@ -50,13 +52,14 @@ class Header(NamedTuple):
     @classmethod
     def of(cls, article: Article) -> "Header":
         day = article.date.toordinal() if article.date else _UNDATED
+        second = int(article.time.timestamp()) if article.time else _UNTIMED
         names = (article.id, article.language, article.title, article.url, article.outlet)
         place = (article.file, len(article.position), article.position)
         has_words = any(map(str.isalpha, itertools.chain(article.text, article.title)))
         text = (has_words, article.topic, fingerprint(article), len(article.text))
         extra = tuple(article.extra.items())
         digest = content_digest(article)
-        return cls._make((day, not article.url, *names, digest, *place, *text, extra))
+        return cls._make((day, second, not article.url, *names, digest, *place, *text, extra))
 
     def left_out(self, reason: str, kind: Omission) -> LeftOut:
         return LeftOut(self.file, self.position, reason, kind, self.topic)
@@ -74,11 +77,16 @@ class Header(NamedTuple):
             position=self.position,
             outlet=self.outlet,
             extra=dict(self.extra),
+            time=self.time,
         )
 
     @property
     def date(self) -> dt.date | None:
         return None if self.day == _UNDATED else dt.date.fromordinal(self.day)
+
+    @property
+    def time(self) -> dt.datetime | None:
+        return None if self.second == _UNTIMED else dt.datetime.fromtimestamp(self.second, dt.UTC)
 
 
 def first_copy(copies: Iterable[tuple[Header, Kept]]) -> Iterator[Kept | LeftOut]:

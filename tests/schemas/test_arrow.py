@@ -29,6 +29,7 @@ _VALUES = {
     int: st.integers(-(2**63), 2**63 - 1),
     float: st.floats(allow_nan=False),
     str: st.text(max_size=4),
+    dt.datetime: st.datetimes(timezones=st.just(dt.UTC)),
     TimelineRequest: st.builds(
         TimelineRequest, target=st.just("es"), dates=st.none() | st.just(3), end=st.dates()
     ),

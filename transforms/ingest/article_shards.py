@@ -25,7 +25,7 @@ def describe(headers: Sequence[Header]) -> ArticleShard:
     """The shard that these articles make. Their headers name it, so no text need be read."""
     articles, digests = Counter(each.topic for each in headers), Counter[str]()
     for each in headers:
-        digests[each.topic] += int(text_key(repr(identity(each)))[:16], 16)
+        digests[each.topic] += int(text_key(repr((identity(each), each.second)))[:16], 16)
     shares = {topic: Share(articles[topic], digests[topic] % _MODULUS) for topic in articles}
     name = shard_name(msgspec.msgpack.encode(list(headers)))
     return ArticleShard(f"articles/{name}", sum(each.characters for each in headers), shares)
@@ -55,8 +55,9 @@ class ShardFile:
     def headers(self) -> list[Header]:
         schema = record_schema(Article)
         table = self._read([*(name for name in schema.names if name != "text"), *_OF_THE_TEXT])
-        textless = table.append_column("text", pa.repeat("", len(table))).select(schema.names)
-        articles = from_table(textless, Article, self.name)
+        textless = table.append_column("text", pa.repeat("", len(table)))
+        held = [name for name in schema.names if name in textless.schema.names]
+        articles = from_table(textless.select(held), Article, self.name)
         facts = table.select(_OF_THE_TEXT).to_pylist()
         return [Header.of(each)._replace(**own) for each, own in zip(articles, facts, strict=True)]
 

@@ -68,4 +68,5 @@ def _in_place_of(header: Header, document: Document) -> Document:
         file=header.file,
         position=header.position,
         extra=dict(header.extra),
+        time=header.time,
     )

@@ -10,6 +10,7 @@ from typing import Any
 from chronoglot.schemas.articles import DEFAULT_TOPIC, Article
 from chronoglot.schemas.languages import normalize_language
 from chronoglot.schemas.read_options import DateOrder, ReadOptions
+from chronoglot.transforms.readers.clock import in_utc, parse_clock
 from chronoglot.transforms.readers.days import parse_day
 from chronoglot.transforms.readers.faults import (
     MAX_COLUMNS,
@@ -87,6 +88,7 @@ class ArticleMaker:
             position=position,
             outlet=outlet,
             extra=self._extra(record),
+            time=in_utc(parse_clock(written, day)) if day else None,
         )
 
     def _extra(self, record: Mapping[Any, Any]) -> dict[str, str]:
