@@ -7,8 +7,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from chronoglot.model.dates.expressions import REACH, Expression, find_expressions, number
+from chronoglot.model.dates.expressions import Expression, find_expressions, number
+from chronoglot.model.dates.frame import dateline_day, dates_a_note, is_cited
 from chronoglot.model.dates.language import Language, load_language, word_key
+from chronoglot.model.dates.lookalikes import REACH
+from chronoglot.model.dates.narrative import Narrative
 from chronoglot.model.dates.resolving import (
     place_date,
     place_in_year,
@@ -16,21 +19,19 @@ from chronoglot.model.dates.resolving import (
     shift,
     shift_months,
 )
-from chronoglot.model.dates.tense import tense_at
+from chronoglot.model.dates.tense import AHEAD, tense_at
 from chronoglot.model.languages import fold
 from chronoglot.schemas.articles import Mention, MentionKind
 
 LONGEST_FILLED_RANGE = 7
 """A range of up to this many days also mentions the days inside it."""
 
-_AHEAD = ("future tense", "upcoming tense")
+_NARRATED = ("past tense", "present tense", " tense", "happened", "planned")
 _LONGEST_RANGE = 300
 _OPENING_YEAR_REACH = 160
 # A chronology has years as headings, and entries such as "- 3 March: ...".
 _YEAR_HEADING = re.compile(r"\W{0,4}((?:19|20)\d\d)(?:\W{0,4}\Z|\s{0,2}[-–—:•]\s)")
 _ENTRY_OPENING = re.compile(r"\W{0,4}(?:\d{4}\W{1,5})?")
-_CITATION_OPENS = re.compile(r"(?:[(\[（]|-lrb-)[^()\[\]]{2,80}[,，،][^()\[\],]{0,4}\Z")
-_CITATION_CLOSES = re.compile(r"\.?(?:,? pp?\.? ?\d[^()\[\]]{0,8}| ?\w{0,4}\.?) ?(?:[)\]）]|-rrb-)")
 _ENTRY_MARK = re.compile(r"\.?\s{0,2}(?:[:：]|[-–—]{1,2}\s)")
 
 
@@ -44,21 +45,27 @@ class BuiltinTagger:
     def tag(
         self, sentences: Sequence[str], language: str, published: dt.date | None
     ) -> list[tuple[Mention, ...]]:
-        reader = ArticleReader(load_language(language), published)
+        rules = load_language(language)
+        written = published and dateline_day(sentences, rules, published)
+        reader = ArticleReader(rules, written, published)
         return [reader.read(sentence) for sentence in sentences]
 
 
 class ArticleReader:
     """Reads sentences in order, and remembers what later ones lean on."""
 
-    def __init__(self, language: Language, published: dt.date | None) -> None:
+    def __init__(
+        self, language: Language, written: dt.date | None, published: dt.date | None = None
+    ) -> None:
         self.language = language
-        self.published = published
+        self.today = written
+        self.is_overnight = bool(written and published == shift(written, 1))
         self.sentence = self.text = ""
         self.last_day: dt.date | None = None
         """The last day mentioned in this sentence or the one before."""
         self.last_named: dt.date | None = None
-        """The last day mentioned in any sentence, which "the same year" goes by."""
+        """The last day mentioned in any sentence."""
+        self.narrative = Narrative(language, written)
         self.stated_years: dict[tuple[int | None, int | None], int] = {}
         self.heading_year: int | None = None
         self.last_entry: dt.date | None = None
@@ -68,25 +75,27 @@ class ArticleReader:
         self.sentence, self.text = sentence, fold(sentence)
         if heading := _YEAR_HEADING.match(sentence):
             self.heading_year, self.last_entry = int(heading[1]), None
+        mentions: list[Mention] = []
+        self.narrative.sentences.append((self.text, mentions))
         may_date = self.language.may_trigger(self.text)
         if not (found := may_date and find_expressions(sentence, self.text, self.language)):
             self.last_day = None
             return ()
-        mentions: list[Mention] = []
-        for chain in self._chains(self._merged(found)):
-            mentions += self._mentions(chain) if not self._is_cited(chain) else ()
+        for index, chain in enumerate(self._chains(self._merged(found))):
+            mentions += () if self._dates_a_text(chain, index == 0) else self._mentions(chain)
             if mentions:
                 self.last_day = self.last_named = mentions[-1].day
         return tuple(mentions)
 
-    def _is_cited(self, chain: list[Expression]) -> bool:
-        """ "(Report, 24 December)" dates another text, and nothing in the story."""
+    def _dates_a_text(self, chain: list[Expression], is_first: bool) -> bool:
+        """Nothing in the story happened on the day of a cited article, or of a correction."""
         start, end = chain[0].start, chain[-1].end
-        return bool(
-            chain[0].month
-            and _CITATION_CLOSES.match(self.text, end)
-            and _CITATION_OPENS.search(self.text, max(0, start - 2 * REACH), start)
-        )
+        if not chain[0].month:
+            return False
+        if is_cited(self.text, start, end, self.language):
+            return True
+        # Where the publication day is unknown, such a note may be all that dates the article.
+        return bool(is_first and self.today and dates_a_note(self.text, start, self.language))
 
     def _joined(self, link: str, left: Expression, right: Expression) -> bool:
         if right.start - left.end > REACH:
@@ -167,7 +176,7 @@ class ArticleReader:
         found.year = self.heading_year or (day.year if day else None)
         # A date in the page's header is no first entry: nothing in a chronology is yet to come.
         placed = found.year and place_in_year(found, None)
-        if placed and self.published and placed > self.published:
+        if placed and self.today and placed > self.today:
             found.year = None
 
     def _spans(self, left: Expression, right: Expression) -> bool:
@@ -184,6 +193,9 @@ class ArticleReader:
         name = "weekday" if found.day is None else "date"
         after = self.language.pattern("after", name).match(self.text, found.end, found.end + REACH)
         said = [self._before(name, found), (after.lastgroup or "") if after else ""]
+        if "pending" in said:
+            # "For Saturday's match" is ahead, but neither half says so alone.
+            said = ["planned"] if said[0] == said[1] else [s * (s != "pending") for s in said]
         firm = [each for each in said if each and each != "planned"]
         found.direction = found.direction or (firm[0] if firm else max(said))
         if found.month and found.year_offset is None:
@@ -206,7 +218,7 @@ class ArticleReader:
             return [self._place(chain[0])]
         pivot = max(range(len(chain)), key=lambda index: _certainty(chain[index]))
         if chain[0].day is None and not _certainty(chain[pivot]):
-            pivot = 0 if self._lean(chain[0]) in _AHEAD else len(spans)
+            pivot = 0 if self._lean(chain[0]) in AHEAD else len(spans)
         days: list[dt.date | None] = [None] * len(chain)
         days[pivot] = self._place(chain[pivot])
         for index in [*range(pivot - 1, -1, -1), *range(pivot + 1, len(chain))]:
@@ -229,28 +241,40 @@ class ArticleReader:
 
     def _place(self, found: Expression) -> dt.date | None:
         if found.year is not None:
-            day = place_in_year(found, self.published)
+            day = place_in_year(found, self.today)
             if day:
                 self.stated_years[day.month, day.day] = day.year
             return day
         if found.follows and found.day is not None:
-            origin = self.last_named or self.published
+            origin = self.narrative.referent(found) or self.last_named or self.today
             return place_date(found, origin, "near") if origin else None
         if found.follows:
             return shift(self.last_day, found.offset or 0) if self.last_day else None
-        if self.published is None:
+        if self.today is None:
             return None
         if found.offset is not None:
             if self._names_no_day(found):
                 return None
-            is_ahead = found.either_way and self._lean(found) in _AHEAD
-            day = shift(self.published, abs(found.offset) if is_ahead else found.offset)
+            is_ahead = found.either_way and self._lean(found) in AHEAD
+            day = shift(self.today, abs(found.offset) if is_ahead else found.offset)
             day = shift_months(day, found.months_away) if day and found.months_away else day
             # The weekday is right where the publication day is off by a time zone.
             return place_weekday(found.weekday, day, "near") if day and found.weekday else day
         if found.day is None:
-            return place_weekday(found.weekday or 0, self.published, self._lean(found))
-        return self._place_yearless(found, self.published)
+            return self._place_weekday(found, self.today)
+        return self._place_yearless(found, self.today)
+
+    def _place_weekday(self, found: Expression, today: dt.date) -> dt.date | None:
+        lean, weeks = self._lean(found), found.weeks_away
+        if found.if_ahead and lean == "past tense":
+            weeks = 0  # As in "it fell for two weeks on Friday".
+        if weeks and found.direction not in ("past", "future", "this_week"):
+            lean = "happened" if weeks < 0 else "upcoming tense"
+        if self.is_overnight and not found.direction:
+            # A report that went out the next day may have been brought up to date.
+            today += dt.timedelta(1)
+        day = place_weekday(found.weekday or 0, today, lean)
+        return day and shift(day, 7 * weeks)
 
     def _names_no_day(self, found: Expression) -> bool:
         """ "Today the town is a museum", or "it was built in three days"."""
@@ -259,14 +283,18 @@ class ArticleReader:
             return tense in ("past", "present")
         return found.vague and self._lean(found) == "present tense"
 
-    def _place_yearless(self, found: Expression, published: dt.date) -> dt.date | None:
+    def _place_yearless(self, found: Expression, today: dt.date) -> dt.date | None:
         if found.month is None:
             near_last = self.last_day and not (found.weekday or found.month_offset is not None)
-            origin = self.last_day if near_last and self.last_day else published
-            lean = "near" if origin != published else self._lean(found)
+            origin = self.last_day if near_last and self.last_day else today
+            lean = "near" if origin != today else self._lean(found)
             return place_date(found, origin, "" if lean == "past tense" else lean)
-        nearest = place_date(found, published, "near")
-        is_close = nearest and abs((nearest - published).days) <= 7
+        is_plain = not (found.solar or found.nth or found.year_offset is not None)
+        told = self.narrative.continued(found, today) if is_plain else None
+        if told and found.weekday in (None, told.isoweekday()) and self._lean(found) in _NARRATED:
+            return told
+        nearest = place_date(found, today, "near")
+        is_close = nearest and abs((nearest - today).days) <= 7
         if is_close and found.direction not in ("past", "future", "happened"):
             return nearest
         lean = self._lean(found)
@@ -274,8 +302,8 @@ class ArticleReader:
         if stated and not (
             found.solar or found.weekday or found.year_offset is not None or "future" in lean
         ):
-            return place_in_year(replace(found, year=stated), published)
-        return place_date(found, published, lean)
+            return place_in_year(replace(found, year=stated), today)
+        return place_date(found, today, lean)
 
     def _lean(self, found: Expression) -> str:
         if found.direction:

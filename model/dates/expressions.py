@@ -7,19 +7,15 @@ the length of the text, whatever the text is.
 import re
 from dataclasses import dataclass, replace
 
-import regex
-
 from chronoglot.model.dates.language import Language, word_key
-
-REACH = 48
-"""How many characters before a trigger word a pattern sees. It sees twice that after it."""
+from chronoglot.model.dates.lookalikes import REACH, covering, is_a_name, is_trapped
 
 _HAN_DIGITS = str.maketrans("〇○零ｏo一二三四五六七八九两", "000001234567892")
 _DIGITS = re.compile(r"\d+")
-_NAME_AFTER = regex.compile(r"\S{0,3} \p{Lu}\p{Ll}")
-_IN_A_SENTENCE = re.compile(r"\w,? $")
+_ENDS_A_DATELINE = re.compile(r"\.? ?(?:[(/]|[-–—]{1,2}(?: |\Z))")
 _BUDDHIST_ERA = 543
-_DAYS_AS_MONTHS = {30: 1, 365: 12}
+_SOLAR_YEARS = range(1300, 1500)
+_DAYS_AS_MONTHS = {30: 1, 365: 12, 3650: 120, 36500: 1200}
 
 
 @dataclass(slots=True)
@@ -40,6 +36,8 @@ class Expression:
     month_offset: int | None = None
     months_away: int = 0
     """Added to `offset`, as in "a year ago today"."""
+    weeks_away: int = 0
+    """Added to `weekday`, as in "a week on Friday"."""
     nth: int | None = None
     """Which such `weekday` of the month, with -1 for the last."""
     solar: bool = False
@@ -68,11 +66,11 @@ def find_expressions(sentence: str, text: str, language: Language) -> list[Expre
             continue
         kind = language.trigger_kinds.get(word_key(trigger[1]), "digits")
         for rule in language.rules(kind):
-            match = _covering(rule, text, max(done, start - REACH), start, end)
+            match = covering(rule, text, max(done, start - REACH), start, end)
             if match and (read := _read(match, sentence, language)):
                 if not _is_a_lookalike(read[0], kind, sentence, text, (start, end), language):
                     found += read
-                    done = match.end()
+                    done = max(match.end(), read[-1].end)
                 break
     return found
 
@@ -86,33 +84,20 @@ def _is_a_lookalike(
     language: Language,
 ) -> bool:
     """A habit, or the name of a person, a street or a paper."""
-    earliest = max(0, span[0] - REACH)
-    traps = [kind] * (not found.nth) + ["places"] * (kind == "month" and found.year is None)
-    if any(_covering(language.pattern("traps", name), text, earliest, *span) for name in traps):
-        return True
-    if not sentence[span[0]].isupper() or found.year or found.nth:
+    if found.nth:
         return False
-    if text[span[0] : span[1]] in language.lower_case_names:
-        # In a language that writes days and months small, two capitals in a row are a name.
-        beside = _NAME_AFTER.match(sentence, span[1]) and not sentence[earliest:].istitle()
-        return bool(beside and _IN_A_SENTENCE.search(sentence, earliest, span[0]))
-    return bool(_covering(language.pattern("names", kind), sentence, earliest, *span))
-
-
-def _covering(
-    pattern: re.Pattern[str], text: str, earliest: int, start: int, end: int
-) -> re.Match[str] | None:
-    """The first match that overlaps `start:end`."""
-    while (match := pattern.search(text, earliest, end + 2 * REACH)) and match.start() < end:
-        if match.end() > start:
-            return match
-        earliest = match.start() + 1
-    return None
+    if is_trapped(kind, text, span, language):
+        return True
+    if found.year is not None:
+        return False
+    if kind == "month" and is_trapped("places", text, span, language):
+        return True
+    return not (found.day and found.weekday) and is_a_name(kind, sentence, text, span, language)
 
 
 def number(written: str, language: Language) -> int:
     """The value of "3", "3rd", "third", "二十八" or "一九九七"."""
-    if digits := _DIGITS.search(written):
+    if digits := _DIGITS.search(written.replace(".", "")):
         return int(digits[0])
     key = word_key(written)
     for table in ("ordinal", "number"):
@@ -122,19 +107,28 @@ def number(written: str, language: Language) -> int:
     return int(tens or 1) * 10 + int(units or 0) if ten else int(tens)
 
 
-def _read(match: re.Match[str], sentence: str, language: Language) -> list[Expression]:
-    """What a rule's named groups say. Empty if its words are ordinary ones here."""
-    spans = {
-        name.rstrip("123456789"): match.span(name)
+def said_in(match: re.Match[str]) -> dict[str, tuple[int, int]]:
+    """Where each named group matched, without the digit that tells its uses apart."""
+    return {
+        name.rstrip("0123456789"): match.span(name)
         for name, written in match.groupdict().items()
         if written is not None
     }
+
+
+def _read(match: re.Match[str], sentence: str, language: Language) -> list[Expression]:
+    """What a rule's named groups say. Empty if its words are ordinary ones here."""
+    spans, found = said_in(match), Expression(*match.span())
+    is_open = "tail" in spans and not spans.keys() & {"year", "year_offset", "year_after"}
+    after = language.pattern("years", "after") if is_open else None
+    if tail := after and after.match(match.string, found.end, found.end + REACH):
+        spans, found.end = spans | said_in(tail), tail.end()
     groups = {name: match.string[start:end] for name, (start, end) in spans.items()}
-    found = Expression(*match.span())
     for name, written in groups.items():
+        if name not in language.values:
+            continue
         key = word_key(written)
-        value = language.values.get(name, {}).get(key)
-        if value is None:
+        if (value := language.values[name].get(key)) is None:
             continue
         if "year" not in groups and not _is_date_word(key, spans[name], sentence, language):
             return []
@@ -145,38 +139,58 @@ def _read(match: re.Match[str], sentence: str, language: Language) -> list[Expre
             found.follows = True
         elif name == "solar_month":
             found.month, found.solar = value, True
+        elif name == "roman_month":
+            found.month = value
         elif name == "era":
-            found.year = value + (int(groups["era_year"]) if groups["era_year"].isdigit() else 1)
+            found.year = value + number(groups["era_year"].replace("元", "1"), language)
         elif name in ("relative", "following"):
             found.offset, found.follows = value, name == "following"
-            found.vague, found.either_way = key in language.nowadays, key in language.either_way
+            found.vague = key in language.nowadays and "dated" not in groups
+            found.either_way = key in language.either_way
         elif name == "holiday":
             found.month, found.day = divmod(value, 100)
     for group, part in (("year", "year"), ("month_number", "month"), ("day", "day")):
         if group in groups:
             setattr(found, part, number(groups[group], language))
-    if found.year and found.year > _BUDDHIST_ERA + 1800 and language.buddhist_years:
-        found.year -= _BUDDHIST_ERA
+    if found.year:
+        _read_calendar(found, found.year, language)
     if found.nth:
         found.day = 1
     if groups.keys() & {"count", "span"} and not _read_span(found, groups, language):
         return []
+    if found.offset is not None and found.year_offset is not None:
+        found.months_away, found.vague = 12 * found.year_offset, False
     if "first" in groups:
         _order_numbers(found, int(groups["first"]), int(groups["second"]), language)
     return _each_day(found, match.string, spans, language) if "days" in groups else [found]
 
 
+def _read_calendar(found: Expression, year: int, language: Language) -> None:
+    found.solar |= language.solar_years and year in _SOLAR_YEARS
+    if language.buddhist_years and not 100 <= year <= _BUDDHIST_ERA + 1800:
+        found.year = (year if year >= 100 else year + 2500) - _BUDDHIST_ERA
+
+
 def _read_span(found: Expression, groups: dict[str, str], language: Language) -> bool:
-    """ "Three days ago", or "two years ago today". False if it names no day."""
+    """ "Three days ago", or what moves a date or a weekday. False if it names no day."""
     unit = language.values["span"][word_key(groups["span"])] if "span" in groups else 1
     if "count" not in groups and unit == 1:
         return False
     count = number(groups["count"], language) if "count" in groups else 1
     count *= -1 if groups.keys() & {"ago", "earlier"} else 1
-    found.months_away = count * _DAYS_AS_MONTHS.get(unit, 0)
-    found.offset = (found.offset or 0) + (0 if found.months_away else count * unit)
-    found.follows, found.if_ahead = bool(groups.keys() & {"earlier", "later"}), "soon" in groups
-    found.vague = found.either_way = False
+    months = count * _DAYS_AS_MONTHS.get(unit, 0)
+    found.if_ahead = "soon" in groups
+    if found.month:
+        found.year_offset = months // 12
+    elif found.weekday:
+        # Eight days are a week, and fifteen are two.
+        found.weeks_away = 0 if months else round(count * unit / 7)
+        found.direction = "this_week" if "in_week" in groups and not months else ""
+    else:
+        found.months_away = months
+        found.offset = (found.offset or 0) + (0 if months else count * unit)
+        found.follows = bool(groups.keys() & {"earlier", "later"})
+        found.vague = found.either_way = False
     return True
 
 
@@ -188,7 +202,7 @@ def _is_date_word(key: str, span: tuple[int, int], sentence: str, language: Lang
     if key in language.lower_case:
         opens = not sentence[max(0, start - 3) : start].rstrip()[-1:].isalnum()
         return opens or not sentence[start : span[1]].istitle()
-    return key not in language.needs_year
+    return key not in language.needs_year or bool(_ENDS_A_DATELINE.match(sentence, span[1]))
 
 
 def _order_numbers(found: Expression, first: int, second: int, language: Language) -> None:
@@ -201,9 +215,13 @@ def _each_day(
     whole: Expression, text: str, spans: dict[str, tuple[int, int]], language: Language
 ) -> list[Expression]:
     """ "3 to 5 March" as one expression for each day."""
+    written = [*language.pattern("pieces", "day").finditer(text, *spans["days"])]
+    if len(written) == 1:
+        whole.day = number(written[0][0], language)
+        return [whole]
     each = [
         replace(whole, start=day.start(), end=day.end(), day=number(day[0], language))
-        for day in language.pattern("pieces", "day").finditer(text, *spans["days"])
+        for day in written
     ]
     days = [expression.day or 0 for expression in each]
     each[0].start, each[-1].end = whole.start, whole.end

@@ -18,9 +18,13 @@ _GROUP_NAME = re.compile(r"\(\?P<(\w+)>")
 _WORD_BREAKS = re.compile(r"[\s-]")
 _SPACING = str.maketrans({" ": r"\s{1,3}", "~": r"\s{0,3}", "'": r"\s?'\s?"})
 _IN_WORDS = {" ": r"[\s-]{1,3}", "'": "'"}
+_CAPTURING = ("years", "deictics")
 _NOTHING = "(?!)"
-_LETTERS_ALONE = bytes(code if chr(code).isalpha() else ord(" ") for code in range(256))
-_NUMERIC = re.compile(r"[./-](?<=\d.)\s?\d")
+# Every other character becomes white space: a tab if it is a digit.
+_LETTERS_ALONE = bytes(
+    code if chr(code).isalpha() else ord(" \t"[chr(code).isdigit()]) for code in range(256)
+)
+_NUMERIC = re.compile(r"[./-](?:(?<=\d.)|(?<=\d\s.))\s?\d(?:\d?\s?[./-]|(?<=/\d))")
 
 
 def word_key(written: str) -> str:
@@ -40,6 +44,7 @@ class Language:
         self.from_locale: bool = data["from_locale"]
         self.verb_last: bool = data["verb_last"]
         self.buddhist_years: bool = data["buddhist_years"]
+        self.solar_years: bool = data["solar_years"]
         self.capitalized, self.lower_case, self.needs_year, self.nowadays, self.either_way = (
             frozenset(map(word_key, _spellings(data["ambiguous"][name])))
             for name in ("capitalized", "lower_case", "needs_year", "nowadays", "either_way")
@@ -49,10 +54,15 @@ class Language:
             name: {word_key(word): value for word, value in words.items()}
             for name, words in self.words.items()
         }
+        spelled = {name: _any_word(words) for name, words in self.words.items()}
+        for name, templates in data["compounds"].items():
+            for pattern, values in (_compounds(each, self.words) for each in templates):
+                spelled[name] = f"{pattern}|{spelled[name]}"
+                self.values[name] |= values
         self._parts = data["parts"] | {
-            name: f"{self._affix('beginnings', name)}(?P<{name}>{_any_word(words)})"
+            name: f"{self._affix('beginnings', name)}(?P<{name}>{pattern})"
             + self._affix("endings", name)
-            for name, words in self.words.items()
+            for name, pattern in spelled.items()
         }
         # To `re`, the vowel signs of Indic scripts are not part of a word.
         self._letter = r"[\w\u064b-\u065f\u0900-\u0963\u0970-\u0dff]" if self.from_locale else r"\w"
@@ -81,7 +91,7 @@ class Language:
         before, after = (
             self._affix(side, *self._data["rules"]) for side in ("beginnings", "endings")
         )
-        either = rf"{before}({words}|\d{{1,4}}(?:[./-]|\.\s(?=\d\d?\.))\d{{1,2}}){after}"
+        either = f"{before}({words}|{self._parts['digits']}){after}"
         frame = rf"\W{self._start * self.from_locale}%s{self._end}" if self.spaced else "%s"
         return re.compile((frame % either).translate(_SPACING))
 
@@ -89,17 +99,19 @@ class Language:
         """A look at the set of its words, which is several times quicker than `triggers`."""
         if self.from_locale or not self.spaced:
             return True
-        own = text.encode("latin-1", "replace").translate(_LETTERS_ALONE).split()
-        return not self._telling_words.isdisjoint(own) or bool(_NUMERIC.search(text))
+        own = text.encode("latin-1", "replace").translate(_LETTERS_ALONE)
+        has_word = not self._telling_words.isdisjoint(own.split())
+        return has_word or (b"\t" in own and bool(_NUMERIC.search(text)))
 
     @functools.cached_property
     def _telling_words(self) -> frozenset[bytes]:
-        """The longest word of each trigger."""
+        """A word of each trigger: one that is a trigger by itself, or else its longest."""
         triggers = (word for name in self._data["rules"] for word in self.words.get(name, ()))
-        parts = (
+        parts = [
             each.encode("latin-1", "replace").translate(_LETTERS_ALONE).split() for each in triggers
-        )
-        return frozenset(max(reversed(each), key=len) for each in parts)
+        ]
+        alone = frozenset(each[0] for each in parts if len(each) == 1)
+        return alone | {max(reversed(each), key=len) for each in parts if alone.isdisjoint(each)}
 
     @functools.cached_property
     def lower_case_names(self) -> frozenset[str]:
@@ -119,13 +131,17 @@ class Language:
         if isinstance(entry, dict):
             body = "|".join(f"(?P<{key}>{self._any(each)})" for key, each in entry.items())
         else:
-            body = self._any(entry) if section != "years" else self._expand("|".join(entry))
+            body = self._expand("|".join(entry)) if section in _CAPTURING else self._any(entry)
         frame = {
             "before": rf"{self._start}(?:%s)\s{{0,3}}\Z",
             "after": rf"\s{{0,3}}(?:%s){self._end}",
             "pieces": "%s",
+            "notes": r"\W{0,3}(?:%s)",
             "links": r"\s{0,3}(?:%s)\s{0,3}",
         }.get(section, f"{self._start}(?:%s){self._end}")
+        if name == "after" or (section == "deictics" and name != "periods"):
+            # These are tried where another match ends.
+            frame = f"(?:%s){self._end}" if name != "gap" else "%s"
         if name == "clause_break" and self.spaced:
             # A mark may touch the words beside it.
             frame = rf"(?:{self._start}|{self._end})(?:%s)(?:{self._end}|{self._start})"
@@ -157,12 +173,27 @@ def _spellings(words: str) -> list[str]:
     """Each of "a|b|c", also without its accents, as headlines and old wires have it."""
     written = [fold(word).replace("-", " ") for word in words.split("|") if word]
     bare = [re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word)) for word in written]
-    return written + [word for word in bare if word.isascii()]
+    # Some Hindi keyboards put a joiner after every half letter.
+    joined = [word.replace("\u094d", "\u094d\u200d") for word in written if "\u094d" in word]
+    return written + joined + [word for word in bare if word.isascii()]
 
 
 def _valued_words(table: list[str] | dict[str, str]) -> dict[str, int]:
     rows = enumerate(table, 1) if isinstance(table, list) else table.items()
     return {word: int(value) for value, words in rows for word in _spellings(words)}
+
+
+def _compounds(template: str, words: dict[str, dict[str, int]]) -> tuple[str, dict[str, int]]:
+    """The numbers that a template such as "{tens} {number}" makes, as a pattern and by value."""
+    pieces = [
+        {word: n for word, n in words[piece].items() if n < 10 or piece == "tens"}
+        if index % 2
+        else {fold(piece): 0}
+        for index, piece in enumerate(_PLACEHOLDER.split(template))
+    ]
+    rows = (zip(*row, strict=True) for row in itertools.product(*(p.items() for p in pieces)))
+    values = {word_key("".join(spelled)): sum(numbers) for spelled, numbers in rows}
+    return "".join(map(_any_word, pieces)), values
 
 
 def _any_word(words: Iterable[str]) -> str:
@@ -206,6 +237,11 @@ def language_from(code: str, own: dict[str, Any]) -> Language:
             data[key] = data.get(key, {}) | value if isinstance(value, dict) else value
         for name, table in layer.get("words", {}).items():
             words[name] |= _valued_words(table)
+    words["number"] |= words["tens"]
+    for name in ("year", "month"):
+        # Locale data counts some words from today that count from the last day mentioned.
+        for word in words[f"{name}_after"]:
+            words[f"{name}_offset"].pop(word, None)
     unused = set(_spellings(data["ambiguous"]["unused"]))
     data["words"] = {
         name: {word: value for word, value in table.items() if word not in unused}

@@ -47,6 +47,8 @@ def describe(code: str, guesses_stems: bool) -> dict[str, Any]:
     long, numeric = locale.date_formats["long"].pattern, locale.date_formats["short"].pattern
     parts, spans = _spans(locale, spaced)
     parts |= _date_parts(long) | _weeks(phrases) | {"long_form": _long_form(long, spaced)}
+    if years := "|".join(re.escape(word[:3]) for word in sorted(spans[365]) if word.isalpha()):
+        parts["year_word"] = rf"(?:{years})[^\W\d]{{0,5}}"
     parts["and"] = _literal(locale.list_patterns["standard"]["end"].format("", "")) or "&"
     if has_ordinal_stops(code) and long.startswith("d"):
         parts["dotted"] = r"{numeric_start}(?P<day>\d\d?)\.\s?{month_number}\.(?!\s?\d)"
@@ -65,6 +67,7 @@ def describe(code: str, guesses_stems: bool) -> dict[str, Any]:
             "relative": _by_offset(phrases, "day"),
             "year_offset": _by_offset(phrases, "year"),
             "month_offset": _by_offset(phrases, "month"),
+            "week_offset": _by_offset(phrases, "week"),
             "span": {days: _joined(words) for days, words in spans.items()},
             "day_unit": [_joined(spans[1])],
         },
@@ -136,7 +139,7 @@ def _weeks(phrases: dict[str, list[str]]) -> dict[str, str]:
     if weeks.keys() >= {-1, 1}:
         last, following = (set(max(weeks[n], key=len).split()) for n in (-1, 1))
         for name, own in (("last", last - following), ("next", following - last)):
-            if len(word := max(own, key=len, default="")) > _SHORTEST_STEM:
+            if len(word := max(sorted(own), key=len, default="")) > _SHORTEST_STEM:
                 parts[name] = re.escape(word[:-2]) + _INFLECTION
     return parts
 

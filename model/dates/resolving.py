@@ -18,12 +18,19 @@ _COSTS = {
     "happened": (1, _NEVER),
     "past tense": (1, 12),
     "future tense": (3, 1),
+    "scheduled tense": (3, 1),
     "upcoming tense": (2, 1),
     "planned": (2, 3),
     "near": (1, 1),
 }
 _UNCUED_COSTS = (1, 3)
-_WEEKS = {"last_week": -1, "this_week": 0, "next_week": 1}
+_WEEKS = {
+    "week_before_last": -2,
+    "last_week": -1,
+    "this_week": 0,
+    "next_week": 1,
+    "week_after_next": 2,
+}
 
 
 def calendar_day(year: int, month: int, day: int) -> dt.date | None:
@@ -109,15 +116,16 @@ def place_weekday(weekday: int, origin: dt.date, lean: str) -> dt.date | None:
     behind = -ahead % 7
     if lean in _WEEKS:
         return shift(origin, weekday - origin.isoweekday() + 7 * _WEEKS[lean])
-    if lean == "past":
-        return shift(origin, -(behind or 7))
-    if lean == "future":
-        return shift(origin, ahead or 7)
+    if lean in ("past", "before_last"):
+        return shift(origin, -(behind or 7) - 7 * (lean != "past"))
+    if lean in ("future", "after_next"):
+        return shift(origin, (ahead or 7) + 7 * (lean != "future"))
     # With nothing to go by, news is about the days behind, unless the day named is very near.
     furthest = {
         "happened": 0,
         "past tense": 0,
         "future tense": 6,
+        "scheduled tense": 6,
         "upcoming tense": 6,
         "planned": 5,
         "near": 3,

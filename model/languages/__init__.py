@@ -9,6 +9,7 @@ from typing import Any
 _ZEROS = "٠۰०০੦૦୦௦౦೦൦๐໐၀០０"
 _VARIANTS = {chr(ord(zero) + n): str(n) for zero in _ZEROS for n in range(10)}
 _VARIANTS |= dict(zip("أإآىیکёşţ\u200c", "ااايي\u0643еșț ", strict=True))
+_PLAIN = str.maketrans(_VARIANTS)
 _VARIANT = re.compile(f"[{''.join(_VARIANTS)}]")
 
 
@@ -33,4 +34,4 @@ def fold(text: str) -> str:
 
 def plain_forms(text: str) -> str:
     """With one kind of digit, and one of each letter that keyboards write in several ways."""
-    return _VARIANT.sub(lambda found: _VARIANTS[found[0]], text)
+    return text.translate(_PLAIN) if _VARIANT.search(text) else text

@@ -15,6 +15,13 @@ from chronoglot.model.text.words import is_small, stop_words
 
 # sentencex pairs apostrophes up as quotation marks, and never splits between them.
 _APOSTROPHE = re.compile(r"['’](?:(?<=\w.)|(?<= ')(?=s\b|re\b|ve\b|ll\b|d\b|m\b))")
+# Stops that end no sentence: inside "27. 9. 2020" and "2020. 9. 27.", and in Thai abbreviations.
+_INNER_STOP = regex.compile(
+    r"\.(?:(?<=\b\d\d?\.)(?= ?\d\d?\. ?(?:\d\d){1,2}\b)|(?<=\b\d\d?\. ?\d\d?\.)(?= ?\d{4}\b)"
+    r"|(?<=\b\d{4}\.)(?= ?\d\d?\. ?\d\d?\b)|(?<=\b\d{4}\. ?\d\d?\.)(?= ?\d\d?\b)"
+    r"|(?<=\b\d{4}\. ?\d\d?\. ?\d\d?\.)(?= ?\p{Lo})|(?<=\p{Thai}\.))"
+)
+_MAY_HAVE_INNER_STOPS = re.compile(r"\.(?:(?<=\d\.) ?\d\d?\.|(?<=[\u0e01-\u0e4e]\.))")
 # sentencex takes a full-width stop before a digit for a decimal point.
 _CHINESE_STOP = r"(?<=。)(?=\d)"
 # A page's time stamp or credit has no full stop, and scrapers join it to the lead.
@@ -47,6 +54,8 @@ _DATELINE = regex.compile(
 )
 _DATELINE_CHARACTERS = 90
 _ZONES = ("eastern", "central", "mountain", "pacific", "local")
+_LOCAL_TIME = re.compile(r"(?!The|This|That|By|At|In)(?:[A-Z][\w.]+ ){1,3}time\b")
+_ROMAN = re.compile("[IVX]{2,6}")
 _SCORE = re.compile(r"\d[:,.-]\d+\.$")
 _BETWEEN_LETTERS = re.compile(r"(?<=[\u0e01-\u0eff]) +(?=[\u0e01-\u0eff])")
 _SHORTEST_UNMARKED, _PHRASE = 28, 18
@@ -93,6 +102,8 @@ def _split_paragraph(paragraph: str, language: str) -> Iterator[str]:
         yield paragraph
         return
     masked = _APOSTROPHE.sub("·", paragraph)
+    if _MAY_HAVE_INNER_STOPS.search(masked):
+        masked = _INNER_STOP.sub("·", masked)
     start = searched = 0
     previous = ""
     broken = _HARD_BREAK.split(masked) if _MAY_BREAK.search(masked) else [masked]
@@ -150,18 +161,20 @@ def _restarts(language: str) -> re.Pattern[str]:
 
 def _runs_on(before: str, after: str, language: str) -> bool:
     """Whether the full stop between two pieces ends an abbreviation or an ordinal."""
-    if before[-1] != "。" and (is_small(after[0]) or after[0] in ",;"):
+    if before[-1] != "。" and (is_small(after[0]) or after[0] in ",;ºª"):
         return True
     last, first = _LAST_WORD.search(before[-20:]), _FIRST_WORD.match(after)
     if not last or not first:
         return False
     word, following, known = last[1].lower(), first[1].lower(), phrases(language)
     if _HALF_DAY.search(before[-10:]):
-        is_zone = first[1].isupper() and len(following) > 1
+        is_zone = (first[1].isupper() and len(following) > 1) or bool(_LOCAL_TIME.match(after))
         dates = load_language(language).words
         return is_zone or following in _ZONES or following in dates["weekday"] | dates["month"]
     if len(word) == 1 and last[1].isupper():
         return following not in known.articles
+    if _ROMAN.fullmatch(last[1]) and _takes_ordinal_stops(language):
+        return following not in stop_words(language)
     if word.isdigit() and _takes_ordinal_stops(language):
         is_count = len(word) <= 3 and not _SCORE.search(before[-8:])
         is_name = following not in stop_words(language) or following in month_names(language)

@@ -79,7 +79,7 @@ zh | 他上周五抵达，三天前离开，将于下周一返回。 | 2011-12-0
 zh | 当地时间周一（12日），市长表示。 | 2011-12-12
 zh | 会议于11月3日至5日举行了。 | 2011-11-03 2011-11-04 2011-11-05
 pt-BR | Caiu ontem. | 2011-12-13
-ru | Это было 3 марта 2009 года и 5 мая. | 2009-03-03 2011-05-05
+ru | Это было 3 марта 2009 года и 5 мая. | 2009-03-03 2009-05-05
 nl | Op 3 maart 2009, en op 04-05-2010. | 2009-03-03 2010-05-04
 ja | 2011年3月11日に地震があった。 | 2011-03-11
 ko | 2011년 3월 11일에 | 2011-03-11
@@ -230,6 +230,15 @@ def test_a_year_stated_earlier_in_the_article_holds():
 )
 def test_entries_of_a_chronology_take_its_years(sentences, expected):
     assert days("en", *sentences) == expected
+
+
+def test_a_note_still_dates_an_article_that_has_no_day():
+    assert days("en", "Last updated: 3 March 2011", published=None) == "2011-03-03"
+    assert days("en", "Last updated: 3 March 2011") == ""
+
+
+def test_a_dateline_far_from_publication_is_not_today():
+    assert days("en", "OSLO, May 3 (Wire) -", "It rained today.") == "2011-05-03 2011-12-14"
 
 
 def test_month_names():

@@ -10,12 +10,30 @@ from support.tagging import tag_dates
 from chronoglot.model.text.documents import clean_article
 from chronoglot.schemas.articles import Article
 
-LINES = (Path(__file__).parents[2] / "faults/sentences.jsonl").read_text("utf-8").splitlines()
+FAULTS = Path(__file__).parents[2] / "faults"
 
 
-@pytest.mark.parametrize(
-    "case", list(map(json.loads, LINES)), ids=lambda case: f"{case['kind']} {case['language']}"
-)
+def wordings():
+    """Under each kind, rows of a language, a text, its days and perhaps its number of sentences."""
+    for block in (FAULTS / "wordings.txt").read_text("utf-8").split("# ")[1:]:
+        kind, *rows = block.strip().splitlines()
+        for language, text, days, *count in (map(str.strip, row.split("|")) for row in rows):
+            yield {
+                "kind": kind,
+                "language": language,
+                "date": "2024-03-13",
+                "text": text.replace("\\n", "\n"),
+                "days": sorted(day if len(day) > 5 else f"2024-{day}" for day in days.split()),
+            } | ({"sentences": int(count[0])} if count else {})
+
+
+CASES = [
+    *map(json.loads, (FAULTS / "sentences.jsonl").read_text("utf-8").splitlines()),
+    *wordings(),
+]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['kind']} {case['language']}")
 def test_days_and_sentences(case):
     day = dt.date.fromisoformat(case["date"])
     article = Article(text=case["text"], language=case["language"], date=day)

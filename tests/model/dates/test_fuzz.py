@@ -95,7 +95,7 @@ def test_the_only_pattern_that_sees_whole_sentences_cannot_run_on(language):
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_pattern_compiles(language):
     known = load_language(language)
-    sections = ("traps", "links", "before", "after", "years", "tense", "names")
+    sections = ("traps", "links", "before", "after", "years", "tense", "names", "notes", "deictics")
     patterns = [known.pattern(each, name) for each in sections for name in known._data[each]]
     patterns += [rule for kind in known._data["rules"] for rule in known.rules(kind)]
     assert not any(pattern.fullmatch("qqq") for pattern in patterns)
