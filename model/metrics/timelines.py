@@ -7,6 +7,7 @@ import statistics
 from collections.abc import Iterable, Mapping, Sequence, Set
 from importlib.metadata import version
 
+from chronoglot.model.dates.brackets import without_dates
 from chronoglot.model.metrics.alignment import Comparison, surface_tokens
 from chronoglot.model.metrics.rouge import Ratios, ratios
 from chronoglot.model.metrics.tokenizers import has_split_punctuation, split_punctuation, tokenizer
@@ -34,6 +35,7 @@ def score_timeline(
     if unknown := [*set(variants).difference(VARIANTS), *set(measures).difference(MEASURES)]:
         known = ", ".join(VARIANTS + MEASURES)
         raise InputError(f"Unknown ROUGE variant or measure {min(unknown)!r}. Choose from: {known}")
+    predicted, *references = (_unbracketed(each, language) for each in (predicted, *references))
     tokenize = functools.cache(tokenizer(mode, language))
     for_alignment = surface_tokens if mode == "classic" else tokenize
 
@@ -80,6 +82,11 @@ def merge_signatures(signatures: Iterable[str]) -> str:
 
 def _only(days: Set[dt.date], timeline: DatedSummaries) -> DatedSummaries:
     return {day: sentences for day, sentences in timeline.items() if day in days}
+
+
+def _unbracketed(timeline: DatedSummaries, language: str) -> DatedSummaries:
+    """The date after "yesterday" is a help to the reader, and no part of the summary."""
+    return {day: [without_dates(s, language) for s in some] for day, some in timeline.items()}
 
 
 def _is_split(timelines: Sequence[DatedSummaries]) -> bool:
