@@ -8,7 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from chronoglot.schemas.line_copies import CopyFinder
+from chronoglot.schemas.line_copies import CopyFinder, before_insertions
 
 EditKind = Literal["pin", "drop", "correct"]
 
@@ -48,7 +48,7 @@ class Edit:
 
     def quotes(self, original: str) -> bool:
         """Whether it gives this very line, and not one that this is a copy of."""
-        return self.original.split() == original.split()
+        return original.split() in map(str.split, before_insertions(self.original))
 
 
 @dataclass(frozen=True)

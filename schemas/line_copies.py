@@ -25,6 +25,9 @@ _END_OF_LABEL = regex.compile(
     r"\s[-–—]+|[-–—]+\s|[–—|]|--|[:：](?!\d)|[)）\]】]|(?<=^.{0,20}\d.{0,20})\s(?=\p{Lu})"
 )
 _LONGEST_LABEL = 60
+# Such as the date in "yesterday [19 October]". A count alone is never one.
+_INSERTION = regex.compile(r"( ?\[(?!\d{1,3}\])[^\[\]]{1,60}\])")
+_MOST_INSERTIONS = 6
 _ATTRIBUTION = regex.compile(r"(?:,\s|\s[-–—(])[^,\d]{1,25}$")
 
 # Sizes are in bytes of UTF-8, so that an ideograph counts for three letters.
@@ -34,6 +37,13 @@ _ANCHOR = 6
 
 _Half = tuple[str, int, tuple[str, ...]]
 """Half of a line's letters, how many it has in all, and its numbers. A copy shares one."""
+
+
+def before_insertions(line: str) -> set[str]:
+    """The line, and all that it may have been before words were added in square brackets."""
+    pieces = _INSERTION.split(line, _MOST_INSERTIONS)
+    options = ((piece, "") if index % 2 else (piece,) for index, piece in enumerate(pieces))
+    return set(map("".join, itertools.product(*options)))
 
 
 def _words(text: str) -> list[str]:
@@ -79,8 +89,9 @@ class CopyFinder:
         self._by_half: dict[_Half, list[_Wording]] = defaultdict(list)
         self._lengths: dict[str, set[int]] = defaultdict(set)
         for line in dict.fromkeys(lines):
-            for wording in _wordings(line):
-                self._add(wording)
+            for quoted in sorted(before_insertions(line)):
+                for wording in _wordings(line, quoted):
+                    self._add(wording)
 
     def _add(self, wording: _Wording) -> None:
         letters = wording.letters
@@ -122,16 +133,16 @@ class CopyFinder:
         return spans
 
 
-def _wordings(line: str) -> Iterator[_Wording]:
-    whole = _words(line)
-    parts = _without_label(line)
-    for part in (line, *parts):
+def _wordings(line: str, quoted: str) -> Iterator[_Wording]:
+    whole, negations = _words(quoted), _negations(_words(line))
+    parts = _without_label(quoted)
+    for part in (quoted, *parts):
         shorter = _ATTRIBUTION.sub("", part)
         if shorter != part and _size(shorter) >= _SMALLEST_BEFORE_ATTRIBUTION:
             parts.append(shorter)
     for words in (whole, *map(_words, parts)):
         # What a negation was cut from says the opposite.
-        if words and _negations(words) == _negations(whole):
+        if words and _negations(words) == negations:
             yield _Wording(line, "".join(words), _numbers(words), _negations(words), words is whole)
 
 

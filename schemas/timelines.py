@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from chronoglot.schemas.articles import sentence_id
+from chronoglot.schemas.line_copies import before_insertions
 from chronoglot.schemas.pickling import QuickToPickle
 
 
@@ -74,6 +75,12 @@ class TimelineSentence:
     def source(self) -> Source:
         place = (self.published, self.url, self.outlet, self.headline)
         return Source(self.article_id, self.language, *place)
+
+    @property
+    def is_verbatim(self) -> bool:
+        """Whether `text` is `original`, but for the dates that it was given in square brackets."""
+        is_own = not (self.edited or self.translator or self.generated)
+        return self.original in (before_insertions(self.text) if is_own else [self.text])
 
     @property
     def id(self) -> str:

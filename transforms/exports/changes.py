@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from chronoglot.model.dates.brackets import without_dates
 from chronoglot.schemas.timelines import Entry, Timeline
 from chronoglot.transforms.exports.escaping import json_bytes
 
@@ -39,7 +40,7 @@ def compare_timelines(
         changed=tuple(
             (old[entry.date], entry)
             for entry in after.entries
-            if entry.date in old and _lines(old[entry.date]) != _lines(entry)
+            if entry.date in old and _has_changed(old[entry.date], entry, after.language)
         ),
         gone=gone,
         reasons={each.date: (reasons or {}).get(each.date) or "outranked" for each in gone},
@@ -47,8 +48,12 @@ def compare_timelines(
     )
 
 
-def _lines(entry: Entry) -> list[str]:
-    return sorted(sentence.text for sentence in entry.sentences)
+def _has_changed(was: Entry, now: Entry, language: str) -> bool:
+    """Lines that were saved with no dates in brackets do not change by gaining them."""
+    old, new = (sorted(line.text for line in each.sentences) for each in (was, now))
+    return old != new and old != sorted(
+        line.text if line.edited else without_dates(line.text, language) for line in now.sentences
+    )
 
 
 def differences(was: Entry, now: Entry) -> list[tuple[str, str]]:

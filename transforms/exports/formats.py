@@ -71,9 +71,7 @@ def _markdown_item(sentence: TimelineSentence, missed: bool, wording: Wording) -
     note = " · ".join(
         filter(None, [note, sources, markdown_text(facts.event_note(sentence, wording)), mark])
     )
-    original = (
-        f"\n  > {markdown_text(sentence.original)}" if sentence.original != sentence.text else ""
-    )
+    original = f"\n  > {markdown_text(sentence.original)}" if not sentence.is_verbatim else ""
     caution = f"**{markdown_text(facts.caution(sentence, wording))}**\\\n  " * bool(
         sentence.warning
     )

@@ -42,7 +42,7 @@ def timeline_page(edition: Edition) -> bytes:
         ranks={entry.date: rank for rank, entry in enumerate(by_score, 1)},
         written=sorted(written, key=lambda code: (wording.name(code), code)),
         covered=sorted(covered, key=lambda code: (wording.name(code), code)),
-        has_originals=any(sentence.original != sentence.text for sentence in sentences),
+        has_originals=not all(sentence.is_verbatim for sentence in sentences),
         changes=changes,
         new={entry.date for entry in changes.new} if changes else set(),
         changed={now.date: differences(was, now) for was, now in changes.changed}

@@ -45,7 +45,7 @@ def to_docx(timeline: Timeline) -> bytes:
             report.add("Normal", text, facts.text_language(line, timeline.language))
             if line.warning:
                 report.add("IntenseQuote", facts.caution(line, wording))
-            if line.original != line.text:
+            if not line.is_verbatim:
                 report.add("Quote", line.original, line.language)
             missed = wording.say("unreported") * facts.is_missed(line, entry, timeline)
             report.add(
