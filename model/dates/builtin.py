@@ -19,13 +19,14 @@ from chronoglot.model.dates.resolving import (
     shift,
     shift_months,
 )
-from chronoglot.model.dates.tense import AHEAD, tense_at
+from chronoglot.model.dates.tense import tense_at
 from chronoglot.model.languages import fold
 from chronoglot.schemas.articles import Mention, MentionKind
 
 LONGEST_FILLED_RANGE = 7
 """A range of up to this many days also mentions the days inside it."""
 
+_AHEAD = ("future tense", "scheduled tense", "upcoming tense")
 _NARRATED = ("past tense", "present tense", " tense", "happened", "planned")
 _LONGEST_RANGE = 300
 _OPENING_YEAR_REACH = 160
@@ -218,7 +219,7 @@ class ArticleReader:
             return [self._place(chain[0])]
         pivot = max(range(len(chain)), key=lambda index: _certainty(chain[index]))
         if chain[0].day is None and not _certainty(chain[pivot]):
-            pivot = 0 if self._lean(chain[0]) in AHEAD else len(spans)
+            pivot = 0 if self._lean(chain[0]) in _AHEAD else len(spans)
         days: list[dt.date | None] = [None] * len(chain)
         days[pivot] = self._place(chain[pivot])
         for index in [*range(pivot - 1, -1, -1), *range(pivot + 1, len(chain))]:
@@ -255,7 +256,7 @@ class ArticleReader:
         if found.offset is not None:
             if self._names_no_day(found):
                 return None
-            is_ahead = found.either_way and self._lean(found) in AHEAD
+            is_ahead = found.either_way and self._lean(found) in _AHEAD
             day = shift(self.today, abs(found.offset) if is_ahead else found.offset)
             day = shift_months(day, found.months_away) if day and found.months_away else day
             # The weekday is right where the publication day is off by a time zone.

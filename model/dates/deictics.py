@@ -11,12 +11,14 @@ from chronoglot.model.dates.expressions import Expression, find_expressions, sai
 from chronoglot.model.dates.language import Language, base_code, load_language, word_key
 from chronoglot.model.dates.lookalikes import REACH, is_trapped
 from chronoglot.model.dates.resolving import shift, shift_months
-from chronoglot.model.dates.tense import AHEAD, tense_at
+from chronoglot.model.dates.tense import tense_at
 from chronoglot.model.languages import fold
 
 # Beyond this, a count of days is a round number.
 _MOST_DAYS = 7
-_IN_A_NAME = regex.compile(r"(?r)[\p{L},] ")
+_IN_A_SENTENCE = regex.compile(r"(?r)[\p{L},] ")
+_CLOSING_QUOTE = regex.compile(r" ?[,.]? ?(?:''|[\"”»]|['’](?!\w))")
+_COMMA = regex.compile(r",(?!\d)|[，،]")
 _BRACKET_FOLLOWS = regex.compile(r" ?(?:\[|-lsb-)")
 _WEEKS_FROM_SATURDAY = ("ar", "fa")
 
@@ -72,9 +74,9 @@ def _days(
         steps, span = found.offset, (found.start, found.end)
         is_deictic = not found.if_ahead and abs(steps) <= _MOST_DAYS
         if found.vague or found.either_way:
-            tense = tense_at(sentence, text, *span, language, in_clause=True)
-            is_deictic &= tense == "past" or f"{tense} tense" in AHEAD
-            steps = abs(steps) if f"{tense} tense" in AHEAD else steps
+            tense = _tense_beside(sentence, text, *span, language)
+            is_deictic &= tense in ("past", "future", "scheduled")
+            steps = steps if tense == "past" else abs(steps)
         end = _end(text, found.end, "day", language)
         beside = expressions[max(0, index - 1) : index] + expressions[index + 1 : index + 3]
         gaps = (text[min(end, e.end) : max(found.start, e.start)] for e in beside if e.day)
@@ -88,6 +90,16 @@ def _days(
             _has_bracket(text, end)
             or any(map(language.pattern("deictics", "gap").fullmatch, gaps)),
         )
+
+
+def _tense_beside(sentence: str, text: str, start: int, end: int, language: Language) -> str:
+    """Of a verb between the same commas: "Homs, today in rebel hands," has none."""
+    commas = [each.start() for each in _COMMA.finditer(text)]
+    first = max((at + 1 for at in commas if at < start), default=0)
+    # "Today, ..." goes with what follows.
+    last = min((at for at in commas if at >= end + 2 * (start < 3)), default=len(text))
+    own = slice(first, last)
+    return tense_at(sentence[own], text[own], start - first, end - first, language, in_clause=True)
 
 
 def _periods(
@@ -125,10 +137,12 @@ def _has_bracket(text: str, end: int) -> bool:
 def _means_another(
     sentence: str, text: str, span: tuple[int, int], kind: str, language: Language
 ) -> bool:
-    """A capital inside a sentence makes a name of it, as in "told Today"."""
-    is_name = sentence[span[0] : span[1]][:2].istitle() and sentence[span[0]].isupper()
-    is_name = is_name and bool(_IN_A_NAME.match(sentence, 0, span[0]))
-    return is_name or is_trapped(f"not_{kind}", text, span, language)
+    """A capital makes a name of it inside a sentence, as in "told Today", or alone in quotes."""
+    start, end = span
+    is_name = sentence[start : start + 2].istitle() and (
+        _IN_A_SENTENCE.match(sentence, 0, start) or _CLOSING_QUOTE.match(sentence, end)
+    )
+    return bool(is_name) or is_trapped(f"not_{kind}", text, span, language)
 
 
 def period_of(word: Deictic, today: dt.date | None, language: str) -> Period | None:

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from chronoglot.model.dates.language import Language, load_language
 from chronoglot.model.languages import fold
 
-AHEAD = ("future tense", "scheduled tense", "upcoming tense")
-
 _REACH = 160
 _MAIN_CLAUSE_REACH = 600
 _QUOTATION = re.compile(r'"[^"]*"|“[^”]*”|„[^“”]*[“”]|«[^»]*»|»[^«]*«|``.*?\'\'|「[^」]*」')

@@ -77,3 +77,11 @@ def test_an_id_follows_the_content_and_not_the_place():
     assert replace(edit, number=2).id == edit.id
     others = [replace(edit, text="B."), replace(edit, topic="t"), replace(edit, kind="correct")]
     assert len({each.id for each in (edit, *others)}) == 4
+
+
+def test_a_line_is_named_as_it_is_shown_with_its_dates():
+    original = "The colonel [Brandt] fled Orlu yesterday, as his deputy did last year."
+    shown = original.replace("yesterday", "yesterday [4 May]").replace("year", "year [2030]")
+    assert withholds(shown, original)
+    assert Edit(kind="pin", original=shown).quotes(original)
+    assert not withholds("The colonel did [not] flee Orlu.", "The colonel did flee Orlu.")

@@ -35,6 +35,7 @@ en | He was convicted last month <September> of the killing and freed this month
 en | Talks failed last week <10–16 Oct> and resumed this week <17–23 Oct>.
 en | It opened on 3 March last year <2010>.
 en | It burned a year ago today <20 October 2010>.
+en | Today <20 October>, the town fell.
 en | The colonel [Gaddafi] died yesterday <19 October>.
 en | "We won today <20 October>," he said on Thursday.
 en | "We lost a third of our crop last year <2010>," he said.
@@ -69,6 +70,10 @@ en | In 2003 he wrote: "We will leave next year."
 en | It fell about three days ago, and will be rebuilt in five days.
 es | Llegó por la mañana, el pasado mes de mayo.
 es | La ciudad cayó ayer, 19 de octubre.
+fr | Il est né à Homs, aujourd'hui aux mains des rebelles.
+en | In an interview with NBC 's `` Today '' aired on Thursday , he agreed .
+en | Few today would deny that the war was lost.
+en | The film dealt with today's disaster in Iraq.
 fr | Ces sites sont aujourd'hui accusés de tricherie.
 de | Er starb am Morgen, im letzten Jahr des Krieges.
 zh | 过去年代，日本月产量上周五下降。

@@ -188,3 +188,13 @@ def test_classic_agrees_with_the_perl_scorer_of_tilse():
             ours = tuple(scores[variant][f"rouge{n}"].values())
             assert ours == pytest.approx(tuple(theirs[f"rouge_{n}"].values()), abs=1e-9)
             assert min(ours) > 0
+
+
+def test_dates_in_brackets_are_not_scored():
+    reference = {may(1): ["the dam broke yesterday"]}
+
+    def precision(line):
+        return score_timeline({may(1): [line]}, [reference], "en")["concat"]["rouge_1"]["precision"]
+
+    assert precision("the dam broke yesterday [1 May]") == 1
+    assert precision("the dam broke [1 May]") == pytest.approx(3 / 5)
