@@ -152,7 +152,7 @@ def period_of(word: Deictic, today: dt.date | None, language: str) -> Period | N
     if word.unit == "day":
         day = shift(today, word.steps)
         day = day and shift_months(day, word.months)
-        return day and Period("day", day, day)
+        return Period("day", day, day) if day else None
     if word.unit == "week":
         passed = (today.weekday() + 2 * (base_code(language) in _WEEKS_FROM_SATURDAY)) % 7
         first = today + dt.timedelta(7 * word.steps - passed)
@@ -162,4 +162,4 @@ def period_of(word: Deictic, today: dt.date | None, language: str) -> Period | N
         return None
     start = today.replace(day=1, month=1 if word.unit == "year" else today.month)
     day = shift_months(start, word.steps * (12 if word.unit == "year" else 1))
-    return day and Period(word.unit, day, day)
+    return Period(word.unit, day, day) if day else None

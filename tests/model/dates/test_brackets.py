@@ -36,6 +36,7 @@ en | Talks failed last week <10–16 Oct> and resumed this week <17–23 Oct>.
 en | It opened on 3 March last year <2010>.
 en | It burned a year ago today <20 October 2010>.
 en | Today <20 October>, the town fell.
+en | The assembly meets today <20 October>, and should vote later today <20 October>.
 en | The colonel [Gaddafi] died yesterday <19 October>.
 en | "We won today <20 October>," he said on Thursday.
 en | "We lost a third of our crop last year <2010>," he said.
