@@ -194,7 +194,9 @@ def test_dates_in_brackets_are_not_scored():
     reference = {may(1): ["the dam broke yesterday"]}
 
     def precision(line):
-        return score_timeline({may(1): [line]}, [reference], "en")["concat"][MEASURES[0]]["precision"]
+        return score_timeline({may(1): [line]}, [reference], "en")["concat"][MEASURES[0]][
+            "precision"
+        ]
 
     assert precision("the dam broke yesterday [1 May]") == 1
     assert precision("the dam broke [1 May]") == pytest.approx(3 / 5)
