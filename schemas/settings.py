@@ -59,6 +59,10 @@ class TimelineRequest:
         return self.topic in (None, topic)
 
     def edits_of(self, topic: str) -> Edits:
+        """Those that steer the build."""
+        return self.all_edits_of(topic).steering
+
+    def all_edits_of(self, topic: str) -> Edits:
         return Edits(tuple(edit for edit in self.edits if edit.is_for(topic, self.target)))
 
     def admits(self, day: dt.date) -> bool:

@@ -93,7 +93,7 @@ class PlanBuild:
         for record in unchanged:
             last = self._last[record.key]
             self._accept(
-                replace(record, timeline=last.timeline, events=last.events, plan=self.plan_id)
+                replace(record, timeline=last.as_built, events=last.events, plan=self.plan_id)
             )
         # What a language model left unanswered is asked again, though nothing else is new.
         is_final = not self.job.counters["llm.unanswered"]
@@ -290,7 +290,8 @@ class PlanBuild:
         if not records and not job.runner.is_dry_run:
             return []
         sources = {each.topic: each.source for each in records}
-        own = for_targets(self.edits, {request.target for request in plan.requests})
+        steering = [each for each in self.edits if not each.exact]
+        own = for_targets(steering, {request.target for request in plan.requests})
         edits = tuple(replace(each, topic=sources.get(each.topic, each.topic)) for each in own)
         requests = [replace(request, edits=edits) for request in plan.requests]
         events, folder = job.work / "events", job.work / "timelines"

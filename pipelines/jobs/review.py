@@ -13,7 +13,7 @@ from chronoglot.pipelines.jobs.gathering import Evidence
 from chronoglot.pipelines.jobs.plan_build import Key, PlanBuild
 from chronoglot.pipelines.runtime.job import Job
 from chronoglot.schemas.dossier import KeptTimeline, Plan
-from chronoglot.schemas.edits import Edit
+from chronoglot.schemas.edits import WORKBENCH, Edit
 from chronoglot.schemas.errors import ChronoglotError, InputError
 from chronoglot.schemas.settings import FUSION
 from chronoglot.schemas.status import Code, TopicState, TopicStatus
@@ -157,7 +157,9 @@ def report_edits(job: Job, dossier: Dossier, edits: Sequence[Edit]) -> None:
             judged.update(each.label for each in own.each)
         else:
             waiting.update(each.label for each in own.each)
-    unmatched = [each for each in edits if each.label not in applied | (waiting - judged)]
+    # The workbench shows its own, which the news may have made needless.
+    settled = applied | (waiting - judged) | {WORKBENCH}
+    unmatched = [each for each in edits if each.label not in settled]
     job.report["edits"] = {
         "applied": sorted(applied),
         "unmatched": [{"id": e.id, "kind": e.kind, "number": e.number} for e in unmatched],

@@ -12,7 +12,7 @@ from typing import Literal
 
 from chronoglot.pipelines.dossier.adoption import adopt
 from chronoglot.pipelines.dossier.dossier import Dossier, make_private, place_of_dossier
-from chronoglot.pipelines.dossier.edit_log import FILE, EditLog
+from chronoglot.pipelines.dossier.edit_log import EditLog
 from chronoglot.pipelines.dossier.forgetting import forget
 from chronoglot.pipelines.dossier.retirement import restore, retire
 from chronoglot.pipelines.dossier.site import (
@@ -135,7 +135,7 @@ class TimelineJob:
             raise InputError("--stories finds the topics itself, so the file may name none.")
         edits = read_edits(self.edits) if self.edits else None
         if folder and edits is not None:
-            EditLog(folder).replace(FILE, edits)
+            EditLog(folder).replace(edits)
         return edits
 
     @contextlib.contextmanager
@@ -158,19 +158,18 @@ class TimelineJob:
         if dossier.manifest.timelines and not any(n.endswith(TIMELINE_FILE) for n in present):
             _log.info("The output is empty. This build continues %s", dossier.folder.url)
         adopt(dossier, job.output, present)
-        edits = EditLog(dossier.folder).current() if dossier.is_lasting else given or ()
-        if edits and given is None:
-            _log.info(
-                "Keeping the %s edits of earlier builds. --edits FILE replaces them", len(edits)
-            )
+        forget(dossier, self.forget)
+        log = EditLog(dossier.folder)
+        edits = log.current() if dossier.is_lasting else given or ()
+        if (filed := sum(bool(each.number) for each in edits)) and given is None:
+            _log.info("Keeping the %s edits of earlier builds. --edits FILE replaces them", filed)
         if not self._has_inputs and not dossier.manifest.timelines:
             raise InputError(f"No input was given, and {job.output.url} has no timeline yet.")
-        forget(dossier, self.forget)
         succession = Succession(
             dossier,
             job.stamp,
             joins=bool(dossier.manifest.timelines),
-            has_edits=given is not None or not EditLog(dossier.folder).is_empty,
+            has_edits=given is not None or not log.is_empty,
             may_lose=self.afresh,
         )
         tonight, rebuilt = set[Key](), set[Key]()
@@ -184,11 +183,15 @@ class TimelineJob:
         rebuilt |= self._build_outdated(
             job, dossier, edits, replace(succession, stamp=job.stamp), tonight
         )
+        # An editor may have been at work meanwhile.
+        edits = log.current() if dossier.is_lasting else edits
+        succession.follow_exact_edits(edits)
         restore(dossier, self.restore)
         retire(dossier, self.retire)
         watch.topics = {t: s for t, s in watch.topics.items() if t not in dossier.manifest.retired}
         dossier.commit()
-        stage_site(job, dossier, edits, present)
+        with job.step("write", "Writing the pages"):
+            stage_site(job.publication, dossier, edits, present, job.stamp)
         if not self._has_inputs:
             job.publication.kept |= {REJECTED_FILE, SKIPPED_FILE}.intersection(present)
         report_edits(job, dossier, edits)
