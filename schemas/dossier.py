@@ -90,6 +90,8 @@ class KeptTimeline:
     folder: str
     """Its place in the output, such as "flood/en"."""
     timeline: str
+    built: str = ""
+    """The timeline as the pipeline made it, if exact edits have been applied to that since."""
     before: str = ""
     """The timeline that it is compared with."""
     events: str = ""
@@ -104,8 +106,9 @@ class KeptTimeline:
     title: str = ""
     outcome: str = ""
     documents: str = ""
-    """Digests of what it was made from, as are the next two."""
+    """Digests of what it was made from, as are the next three."""
     edits: str = ""
+    exact_edits: str = ""
     models: str = ""
     translated: tuple[str, ...] = ()
     """The languages that it had a translator for."""
@@ -119,6 +122,10 @@ class KeptTimeline:
     @property
     def key(self) -> tuple[str, str]:
         return self.topic, self.language
+
+    @property
+    def as_built(self) -> str:
+        return self.built or self.timeline
 
 
 @dataclass(frozen=True, slots=True)

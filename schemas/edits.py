@@ -5,12 +5,15 @@ import functools
 import hashlib
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
 from chronoglot.schemas.line_copies import CopyFinder, before_insertions
+from chronoglot.schemas.timelines import TimelineSentence
 
-EditKind = Literal["pin", "drop", "correct"]
+EditKind = Literal["pin", "drop", "correct", "check", "key", "title"]
+WORKBENCH = "workbench"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -19,7 +22,7 @@ class Edit:
 
     kind: EditKind
     number: int = 0
-    """Among the file's tables of its kind, from 1."""
+    """Among the file's tables of its kind, from 1. One that was made in the workbench has none."""
     date: dt.date | None = None
     original: str = ""
     article_id: str = ""
@@ -27,17 +30,30 @@ class Edit:
     url: str = ""
     topic: str = ""
     target: str = ""
+    exact: bool = False
+    """Whether it changes only what it names, in the finished timeline. Others steer the build."""
+    line: TimelineSentence | None = None
+    """What an exact pin holds, as the editor saw it, for when a build does not choose it."""
+    articles: int = 0
+    """How many the timeline had then. With another number, the line's marks may be untrue."""
+    replaces: tuple[str, ...] = ()
+    """The originals whose place that line takes."""
+    first: bool = False
+    """Whether a pinned line opens its day."""
+    major: bool = True
+    """Whether a "key" makes its day a key event, or an ordinary one."""
 
     @property
     def id(self) -> str:
         """Of what it says, so it is the same wherever it stands in its file."""
         line = (self.original.split(), self.article_id, self.text, self.url)
-        content = json.dumps([self.kind, str(self.date), *line, self.topic, self.target])
+        manner = [self.replaces, self.first, self.major] if self.exact else []
+        content = json.dumps([self.kind, str(self.date), *line, self.topic, self.target, *manner])
         return hashlib.blake2b(content.encode(), digest_size=6).hexdigest()
 
     @property
     def label(self) -> str:
-        return f"{self.kind} {self.number}"
+        return WORKBENCH if self.exact and not self.number else f"{self.kind} {self.number}"
 
     @property
     def names_a_line(self) -> bool:
@@ -56,6 +72,14 @@ class Edits:
     """Those of one timeline."""
 
     each: tuple[Edit, ...]
+
+    @functools.cached_property
+    def steering(self) -> "Edits":
+        return Edits(tuple(edit for edit in self.each if not edit.exact))
+
+    @functools.cached_property
+    def exact(self) -> "Edits":
+        return Edits(tuple(edit for edit in self.each if edit.exact))
 
     def of_kind(self, kind: EditKind) -> list[Edit]:
         return [edit for edit in self.each if edit.kind == kind]
@@ -87,6 +111,11 @@ class Edits:
     def withholds(self, original: str, article_id: str, day: dt.date) -> bool:
         """Whether this is a dropped line or a copy of one, or its article or day is dropped."""
         return day in self.dropped_days or self.name("drop", original, article_id, day)
+
+    def labels_of(self, applied: Iterable[Edit]) -> set[str]:
+        """An edit that is written twice is applied twice."""
+        ids = {edit.id for edit in applied}
+        return {edit.label for edit in self.each if edit.id in ids}
 
     @functools.cached_property
     def _pins(self) -> dict[dt.date, list[Edit]]:

@@ -10,6 +10,7 @@ from chronoglot.schemas.timelines import Timeline
 HISTORY_FORMAT = 1
 TIMELINE_FILE, HISTORY_FILE, PAGE_FILE = "timeline.json", "history.json", "timeline.html"
 CHANGES_FILE, INDEX_FILE, FEED_FILE = "changes.json", "index.html", "feed.xml"
+WORD_FILE = "timeline.docx"
 
 
 @dataclass(frozen=True, slots=True)

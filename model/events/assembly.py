@@ -14,6 +14,7 @@ from chronoglot.model.events.editing import (
     without_dropped_headlines,
     without_dropped_lines,
 )
+from chronoglot.model.events.exact_edits import with_exact_edits
 from chronoglot.model.events.key_days import major_days
 from chronoglot.model.events.named_lines import NamedLine, place_corrections
 from chronoglot.schemas.articles import Document
@@ -56,9 +57,10 @@ def assemble_timeline(
         timeline = Timeline(topic=topic, language=request.target, entries=entries, spares=spares)
     major = major_days({entry.date: entry.score for entry in timeline.entries})
     marked = (replace(entry, major=entry.date in major) for entry in timeline.entries)
-    return replace(
+    timeline = replace(
         timeline, entries=_by_date(marked), spares=_by_date(timeline.spares), coverage=coverage
     )
+    return with_exact_edits(timeline, request.all_edits_of(topic))
 
 
 def _edited_timeline(
@@ -103,15 +105,9 @@ def _edited_timeline(
         language=request.target,
         entries=(*held.values(), *(drafted[day] for day in others[:room])),
         spares=tuple(each for each in spares if each.sentences)[:SPARE_DAYS],
-        edits=_labels(applied, edits.each),
+        edits=tuple(sorted(edits.labels_of(applied))),
     )
     return without_dropped_headlines(timeline, edits)
-
-
-def _labels(applied: Iterable[Edit], edits: Iterable[Edit]) -> tuple[str, ...]:
-    """An edit that is written twice is applied twice."""
-    ids = {edit.id for edit in applied}
-    return tuple(sorted({edit.label for edit in edits if edit.id in ids}))
 
 
 def _coverage(counts: Iterable[DayCount]) -> tuple[tuple[Coverage, ...], Articles]:

@@ -64,7 +64,7 @@ def edit_entry(
     `missing` are corrected lines that belong to the day, whether or not they were chosen.
     """
     pins = edits.pins_on(entry.date)
-    written = [_written(pin, request.target) for pin in _distinct_texts(pins)]
+    written = [written_line(pin, request.target) for pin in _distinct_texts(pins)]
     applied: set[Edit] = set()
 
     def corrected(lines: Iterable[TimelineSentence]) -> list[TimelineSentence]:
@@ -74,7 +74,7 @@ def edit_entry(
                 kept.append(line)
             elif edit not in applied:  # A copy would say the same thing twice.
                 applied.add(edit)
-                kept.append(replace(line, text=edit.text, warning="", edited="corrected"))
+                kept.append(corrected_line(line, edit))
         return kept
 
     sentences, more = written + corrected(entry.sentences), corrected([*entry.more, *missing])
@@ -120,7 +120,13 @@ def _distinct_texts(pins: Iterable[Edit]) -> Iterable[Edit]:
     return {(pin.text, pin.url): pin for pin in pins if pin.text}.values()
 
 
-def _written(edit: Edit, language: str) -> TimelineSentence:
+def corrected_line(line: TimelineSentence, edit: Edit) -> TimelineSentence:
+    if line.edited == "written":
+        return replace(line, text=edit.text, original=edit.text)
+    return replace(line, text=edit.text, warning="", edited="corrected")
+
+
+def written_line(edit: Edit, language: str) -> TimelineSentence:
     return TimelineSentence(
         text=edit.text,
         original=edit.text,

@@ -11,7 +11,7 @@ from dataclasses import replace
 import msgspec
 
 from chronoglot.pipelines.dossier.dossier import Dossier
-from chronoglot.pipelines.dossier.edit_log import FILE, EditLog
+from chronoglot.pipelines.dossier.edit_log import EditLog
 from chronoglot.pipelines.dossier.story_registry import keep_stories
 from chronoglot.schemas.dossier import KeptTimeline
 from chronoglot.schemas.edits import Edit
@@ -56,7 +56,7 @@ def adopt(dossier: Dossier, output: Folder, files: Iterable[str]) -> None:
             and log.is_empty
             and (own := _edits_in_page(folder))
         ):
-            log.replace(FILE, own)
+            log.replace(own)
     dossier.update(*records.values())
     if not dossier.manifest.stories:
         keep_stories(dossier, output)

@@ -157,7 +157,7 @@ class Dossier:
         manifest = self.manifest
         names = set(manifest.shards)
         for each in manifest.timelines:
-            names |= {each.timeline, each.before, each.events}
+            names |= {each.timeline, each.built, each.before, each.events}
         for stories in filter(None, (manifest.stories, manifest.registry)):
             names |= {stories.listed, stories.members}
         names |= {each.listed_in for own in manifest.outcomes.values() for each in own.tallies}

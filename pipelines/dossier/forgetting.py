@@ -10,8 +10,10 @@ from dataclasses import replace
 from chronoglot.model.text.duplicates import Header
 from chronoglot.pipelines.dossier.deliveries import filtered
 from chronoglot.pipelines.dossier.dossier import Dossier
-from chronoglot.pipelines.dossier.withholding import without_articles
+from chronoglot.pipelines.dossier.edit_log import EditLog
+from chronoglot.pipelines.dossier.withholding import line_without_articles, without_articles
 from chronoglot.schemas.dossier import Forgotten
+from chronoglot.schemas.edits import Edit
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.status import Code
 from chronoglot.schemas.timelines import Source
@@ -65,9 +67,21 @@ def _purge(dossier: Dossier, rules: Forgotten) -> None:
             source.article_id, source.url, source.published
         )
 
+    def purged(name: str) -> str:
+        return dossier.put_timeline(without_articles(dossier.timeline(name), is_forgotten))
+
+    def rest_of(edit: Edit) -> Edit | None:
+        if edit.line:
+            line = line_without_articles(edit.line, is_forgotten)
+            return line and replace(edit, line=line)
+        # A drop still guards against the line's copies in other articles.
+        is_moot = edit.exact and edit.kind != "drop" and edit.article_id in gone | rules.names
+        return None if is_moot else edit
+
+    EditLog(dossier.folder).rewrite(rest_of)
     for record in manifest.timelines:
-        timeline = without_articles(dossier.timeline(record.timeline), is_forgotten)
-        record = replace(record, timeline=dossier.put_timeline(timeline), before="")
+        built = record.built and purged(record.built)
+        record = replace(record, timeline=purged(record.timeline), built=built, before="")
         # Its lines are gone already, in case it cannot be built again tonight.
         outdated = replace(record, events="", outcome="", documents="")
         dossier.update(outdated if record.plan in changed else record)

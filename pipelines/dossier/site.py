@@ -1,51 +1,51 @@
 """The output folder's files, as a function of the dossier."""
 
-import posixpath
+import functools
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, replace
 
 from chronoglot.pipelines.dossier.dossier import Dossier
+from chronoglot.pipelines.dossier.rendering import Renderer
 from chronoglot.pipelines.dossier.story_registry import stories_of
 from chronoglot.pipelines.dossier.withholding import as_compared, without_dropped
-from chronoglot.pipelines.runtime.job import Job
+from chronoglot.pipelines.runtime.publishing import Publication
 from chronoglot.schemas.cache_rows import text_key
 from chronoglot.schemas.dossier import KeptTimeline
 from chronoglot.schemas.edits import Edit, Edits
 from chronoglot.schemas.runs import REJECTED_FILE, RUN_FILE, SKIPPED_FILE
-from chronoglot.schemas.site import (
-    CHANGES_FILE,
-    HISTORY_FILE,
-    PAGE_FILE,
-    TIMELINE_FILE,
-    Site,
-    Stamp,
-)
+from chronoglot.schemas.site import TIMELINE_FILE, Site, Stamp
 from chronoglot.schemas.stories import MEMBERS_FILE, STORIES_FILE, StoryList
 from chronoglot.schemas.timelines import Timeline
 from chronoglot.transforms.exports.editions import Edition
 from chronoglot.transforms.exports.escaping import json_bytes
-from chronoglot.transforms.exports.files import EXPORTS, render_edition
+from chronoglot.transforms.exports.files import FOLDER_FILES
 from chronoglot.transforms.exports.index_and_feed import Card, front_files
 from chronoglot.transforms.exports.table import TIMELINES_PER_PART, table_file
 from chronoglot.transforms.readers.edits_file import for_targets
 
-_OF_A_TIMELINE = (*EXPORTS, PAGE_FILE, HISTORY_FILE, CHANGES_FILE)
-# It holds the time at which it was zipped, and nothing that timeline.json lacks.
-_WORD = "timeline.docx"
-
 
 def own_edits(record: KeptTimeline, edits: Sequence[Edit], dossier: Dossier) -> Edits:
-    """An edit may name a query's timeline, or the topic that its articles have."""
+    """An edit may name a query's timeline, or unless it is exact the topic of its articles."""
     plan = dossier.manifest.plans.get(record.plan)
     targets = {request.target for request in plan.requests} if plan else {record.language}
     names = {record.topic, record.source or record.topic}
-    wanted = (each for each in for_targets(edits, targets) if each.topic in {"", *names})
-    return Edits(tuple(each for each in wanted if each.is_for(each.topic, record.language)))
+    return Edits(
+        tuple(
+            each
+            for each in for_targets(edits, targets)
+            if any(each.is_for(n, record.language) for n in ({record.topic} if each.exact else names))
+        )
+    )
 
 
 def digest_of(edits: Edits) -> str:
-    return text_key(repr(edits.each)) if edits.each else ""
+    """Of those that take a pipeline."""
+    return text_key(repr(edits.steering.each)) if edits.steering.each else ""
+
+
+def exact_digest_of(edits: Edits) -> str:
+    return text_key(repr(edits.each)) if edits.exact.each else ""
 
 
 def shown(dossier: Dossier) -> list[KeptTimeline]:
@@ -72,38 +72,49 @@ def follow_deletions(
     )
 
 
-def stage_site(job: Job, dossier: Dossier, edits: Sequence[Edit], present: Collection[str]) -> None:
+def stage_site(
+    publication: Publication,
+    dossier: Dossier,
+    edits: Sequence[Edit],
+    present: Collection[str],
+    stamp: Stamp,
+) -> None:
     """Of the site's files, those that the output has already, among `present`, are left alone."""
-    publication, records = job.publication, dossier.manifest.timelines
+    records = dossier.manifest.timelines
     publication.retired = {each.folder for each in records} - {e.folder for e in shown(dossier)}
-    publication.known = {f"{each.folder}/{name}" for each in records for name in _OF_A_TIMELINE}
+    publication.known = {f"{each.folder}/{name}" for each in records for name in FOLDER_FILES}
     is_continued = any(f"{each.folder}/{TIMELINE_FILE}" in present for each in records)
     publication.known |= {RUN_FILE, REJECTED_FILE, SKIPPED_FILE} if is_continued else set()
-    with job.step("write", "Writing the pages"):
-        for name, content in _site_files(dossier, edits, job):
-            folder, base = posixpath.split(name)
-            twin = f"{folder}/{TIMELINE_FILE}" in publication.kept and base == _WORD
-            if name in present and (twin or job.output.read(name) == content):
-                publication.kept.add(name)
-            else:
-                job.staged.write(name, content)
-            if is_continued:
-                publication.known.add(name)
+
+    @functools.lru_cache(maxsize=len(FOLDER_FILES))
+    def published(name: str) -> bytes | None:
+        return publication.output.read(name) if name in present else None
+
+    renderer = Renderer(dossier.folder, published)
+    for name, content in _site_files(dossier, edits, renderer, latest_stamp(dossier) or stamp):
+        if published(name) == content:
+            publication.kept.add(name)
+        else:
+            publication.staged.write(name, content)
+        if is_continued:
+            publication.known.add(name)
+    renderer.save()
     publication.known &= set(present)
 
 
-def _site_files(dossier: Dossier, edits: Sequence[Edit], job: Job) -> Iterator[tuple[str, bytes]]:
+def _site_files(
+    dossier: Dossier, edits: Sequence[Edit], renderer: Renderer, stamp: Stamp
+) -> Iterator[tuple[str, bytes]]:
     manifest, records, languages = dossier.manifest, shown(dossier), defaultdict(list)
-    stamp = latest_stamp(dossier) or job.stamp
     for each in records:
         languages[each.topic].append(each.language)
     parts = {topic: number // TIMELINES_PER_PART for number, topic in enumerate(languages)}
     cards, tables = [], defaultdict[int, list[Timeline]](list, {0: []})
     for record in records:
-        edition = _edition(dossier, record, edits, tuple(languages[record.topic]))
-        yield from (
-            (f"{record.folder}/{name}", each) for name, each in render_edition(edition).items()
-        )
+        own = own_edits(record, edits, dossier)
+        edition = edition_of(dossier, record, own, dossier.timeline(record.timeline))
+        edition = replace(edition, languages=tuple(languages[record.topic]))
+        yield from renderer.files(edition, record.folder)
         cards.append(Card.of(edition, record.folder, stamp.night))
         tables[parts[record.topic]].append(edition.timeline)
     yield from (table_file(*part) for part in tables.items())
@@ -123,17 +134,14 @@ def _shown_stories(dossier: Dossier, topics: Collection[str]) -> StoryList | Non
     return replace(found, stories=left) if any(each.id in topics for each in left) else None
 
 
-def _edition(
-    dossier: Dossier, record: KeptTimeline, edits: Sequence[Edit], languages: tuple[str, ...]
-) -> Edition:
-    own, timeline = own_edits(record, edits, dossier), dossier.timeline(record.timeline)
+def edition_of(dossier: Dossier, record: KeptTimeline, own: Edits, timeline: Timeline) -> Edition:
+    """What may be published of `timeline`, which has the exact ones among its `own` edits."""
     if digest_of(own) != record.edits:
-        timeline = without_dropped(timeline, own)
+        timeline = without_dropped(timeline, own.steering)
     before = as_compared(dossier.timeline(record.before), timeline, own) if record.before else None
     return Edition(
         timeline=timeline,
         history=replace(record.history, before=before),
-        languages=languages,
         is_rebuilt=record.is_current,
         silent_since=record.silent_since,
     )

@@ -2,13 +2,15 @@
 
 import datetime as dt
 import functools
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
+from chronoglot.model.events.exact_edits import with_exact_edits
 from chronoglot.pipelines.dossier.dossier import Dossier
+from chronoglot.pipelines.dossier.site import exact_digest_of, own_edits
 from chronoglot.pipelines.dossier.window import Window
 from chronoglot.schemas.dossier import KeptTimeline
-from chronoglot.schemas.edits import Edits
+from chronoglot.schemas.edits import Edit, Edits
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.site import Stamp
 from chronoglot.schemas.timelines import Entry, Timeline
@@ -29,7 +31,8 @@ class Succession:
     def next_record(
         self, last: KeptTimeline | None, record: KeptTimeline, edits: Edits
     ) -> KeptTimeline:
-        """`record`, with its history."""
+        """`record`, whose timeline is as the pipeline made it, with its exact edits and history."""
+        record = self._edited(record, edits)
         dossier, timeline = self.dossier, self.dossier.timeline(record.timeline)
         if last is None:
             history = first_history(timeline, self.stamp, self.joins)
@@ -43,6 +46,26 @@ class Succession:
         history = next_history(timeline, earlier, history, self.stamp, why)
         before = last.timeline if history.before is earlier else last.before
         return replace(record, before=before, history=replace(history, before=None))
+
+    def follow_exact_edits(self, edits: Sequence[Edit]) -> None:
+        """Brings each timeline up to date with them. It is compared with what it was before."""
+        for last in self.dossier.manifest.timelines:
+            own = own_edits(last, edits, self.dossier)
+            if exact_digest_of(own) != last.exact_edits:
+                night = last.history.built.night if last.history.built else self.stamp.night
+                between_builds = replace(self, stamp=Stamp(self.stamp.time, night), may_lose=True)
+                record = between_builds.next_record(
+                    last, replace(last, timeline=last.as_built), own
+                )
+                history = replace(record.history, before_built=last.history.before_built)
+                self.dossier.update(replace(record, before=last.before, history=history))
+
+    def _edited(self, record: KeptTimeline, edits: Edits) -> KeptTimeline:
+        if not edits.exact.each:
+            return replace(record, built="", exact_edits="")
+        timeline = with_exact_edits(self.dossier.timeline(record.timeline), edits)
+        name, digest = self.dossier.put_timeline(timeline), exact_digest_of(edits)
+        return replace(record, timeline=name, built=record.timeline, exact_edits=digest)
 
     def _refuse_losses(
         self, last: KeptTimeline, record: KeptTimeline, why: Callable[[Entry], str]
@@ -89,6 +112,8 @@ class Succession:
         told = {each.original for other in now.entries for each in other.sentences}
         if any(each.original in told for each in lines):
             return "moved"
+        if any(each.date == entry.date for each in self.dossier.timeline(record.as_built).entries):
+            return "dropped"
         if self._has_left_the_window(entry, now):
             return "outside"
         had, has = ({(c.date, c.language): c.articles for c in t.coverage} for t in (before, now))

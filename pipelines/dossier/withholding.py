@@ -9,25 +9,27 @@ from chronoglot.schemas.timelines import Entry, Source, Timeline, TimelineSenten
 
 _WITHHELD = TimelineSentence(text="", original="", language="", article_id="", published=None)
 
-Test = Callable[[TimelineSentence, Entry], bool]
+Filter = Callable[[TimelineSentence, Entry], TimelineSentence | None]
 
 
 def without_articles(timeline: Timeline, is_gone: Callable[[Source], bool]) -> Timeline:
-    def draws_on_one(line: TimelineSentence, _: Entry) -> bool:
-        return bool(line.article_id) and any(map(is_gone, (line.source, *line.sources)))
+    return _filtered(timeline, lambda line, _: line_without_articles(line, is_gone))
 
-    def revised(line: TimelineSentence) -> TimelineSentence:
-        names_one = line.event and any(map(is_gone, line.event.sources))
-        return replace(line, event=None) if names_one else line
 
-    return _without(timeline, draws_on_one, revised)
+def line_without_articles(
+    line: TimelineSentence, is_gone: Callable[[Source], bool]
+) -> TimelineSentence | None:
+    if line.article_id and any(map(is_gone, (line.source, *line.sources))):
+        return None
+    names_one = line.event and any(map(is_gone, line.event.sources))
+    return replace(line, event=None) if names_one else line
 
 
 def without_dropped(timeline: Timeline, edits: Edits) -> Timeline:
-    def is_dropped(line: TimelineSentence, entry: Entry) -> bool:
-        return edits.withholds(line.original, line.article_id, entry.date)
+    def kept(line: TimelineSentence, entry: Entry) -> TimelineSentence | None:
+        return None if edits.withholds(line.original, line.article_id, entry.date) else line
 
-    return without_dropped_headlines(_without(timeline, is_dropped, lambda line: line), edits)
+    return without_dropped_headlines(_filtered(timeline, kept), edits)
 
 
 def as_compared(before: Timeline, now: Timeline, edits: Edits) -> Timeline:
@@ -49,14 +51,12 @@ def as_compared(before: Timeline, now: Timeline, edits: Edits) -> Timeline:
     return without_dropped_headlines(public, edits)
 
 
-def _without(
-    timeline: Timeline, goes: Test, revised: Callable[[TimelineSentence], TimelineSentence]
-) -> Timeline:
+def _filtered(timeline: Timeline, left_of: Filter) -> Timeline:
     def rest(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
         kept = []
         for entry in entries:
             sentences, more = (
-                tuple(revised(line) for line in some if not goes(line, entry))
+                tuple(filter(None, (left_of(line, entry) for line in some)))
                 for some in (entry.sentences, entry.more)
             )
             if sentences or not entry.sentences:

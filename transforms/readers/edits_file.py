@@ -1,11 +1,11 @@
-"""An editor's TOML file of pins, drops and corrections."""
+"""An editor's TOML file of pins, drops and corrections, read and written."""
 
 import datetime as dt
 import os
 import tomllib
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import MISSING, fields, is_dataclass, replace
 from typing import Any, get_args
 
 import msgspec
@@ -18,12 +18,23 @@ from chronoglot.schemas.timeline_json import read_saved_text
 from chronoglot.transforms.exports.escaping import web_link
 
 _ANY = ("topic", "target", "date")
+_OF_AN_EXACT_PIN = ("first", "replaces", "articles", "line")
 _KEYS = {
-    "pin": (*_ANY, "text", "url", "original", "article_id"),
-    "drop": (*_ANY, "original", "article_id"),
-    "correct": (*_ANY, "original", "article_id", "text"),
+    "pin": (*_ANY, "text", "url", "original", "article_id", "exact", *_OF_AN_EXACT_PIN),
+    "drop": (*_ANY, "original", "article_id", "exact"),
+    "correct": (*_ANY, "original", "article_id", "text", "exact"),
+    "check": ("topic", "target", "original", "article_id", "text"),
+    "key": (*_ANY, "major"),
+    "title": ("topic", "target", "text"),
 }
-_NEEDED = {"pin": ("date",), "drop": (), "correct": ("original", "text")}
+_NEEDED = {
+    "pin": ("date",),
+    "drop": (),
+    "correct": ("original", "text"),
+    "check": ("original", "text"),
+    "key": ("date",),
+    "title": ("text",),
+}
 _MOST_EDITS = 20_000
 
 
@@ -37,9 +48,11 @@ def read_edits(path: str | os.PathLike[str]) -> tuple[Edit, ...]:
     if len(edits) > _MOST_EDITS:
         raise InputError(f"{name}: has more than the limit of {_MOST_EDITS:,} edits")
     drops: dict[dt.date | None, list[Edit]] = defaultdict(list)
-    for edit in edits:
+    # The workbench keeps a dropped day's pins, for when the day is restored.
+    steering = [edit for edit in edits if not edit.exact]
+    for edit in steering:
         drops[edit.date] += [edit] * (edit.kind == "drop" and not edit.names_a_line)
-    for pin in (edit for edit in edits if edit.kind == "pin"):
+    for pin in (edit for edit in steering if edit.kind == "pin"):
         for drop in drops[pin.date]:
             if drop.is_for(pin.topic or drop.topic, pin.target or drop.target):
                 raise InputError(f"{name}: {pin.label} and {drop.label} both name {pin.date}")
@@ -49,7 +62,8 @@ def read_edits(path: str | os.PathLike[str]) -> tuple[Edit, ...]:
 def _edits(tables: dict[str, Any], name: str) -> Iterator[Edit]:
     for kind, listed in tables.items():
         if kind not in get_args(EditKind) or not isinstance(listed, list):
-            raise InputError(f"{name}: {kind}: write each edit as [[pin]], [[drop]] or [[correct]]")
+            known = ", ".join(f"[[{each}]]" for each in _KEYS)
+            raise InputError(f"{name}: {kind}: write each edit as {known}")
         for number, table in enumerate(listed, 1):
             try:
                 yield _edit(kind, number, table)
@@ -67,11 +81,17 @@ def _edit(kind: str, number: int, table: object) -> Edit:
         key: value if isinstance(value, list | dict | bool) else str(value).strip()
         for key, value in table.items()
     }
-    edit = msgspec.convert({**given, "kind": kind, "number": number}, Edit)
+    given |= {key: _with_days(table[key]) for key in ("line", "articles") if key in table}
+    fixed = {"kind": kind, "number": number, "exact": "exact" not in _KEYS[kind]}
+    edit = msgspec.convert(fixed | given, Edit)
     if missing := [key for key in _NEEDED[kind] if not getattr(edit, key)]:
         raise ValueError(f"it needs {missing[0]}")
-    if not (edit.date or edit.names_a_line):
+    if kind == "drop" and not (edit.date or edit.names_a_line):
         raise ValueError("it needs date, original or article_id")
+    if not edit.exact and (others := [key for key in _OF_AN_EXACT_PIN if key in table]):
+        raise ValueError(f"{others[0]} goes with exact = true")
+    if edit.line and not edit.quotes(edit.line.original):
+        raise ValueError("its line has another original than it has")
     if edit.url and not (edit.text and web_link(edit.url)):
         raise ValueError("url is an http or https address, and goes with text")
     if edit.target and not normalize_language(edit.target):
@@ -81,11 +101,51 @@ def _edit(kind: str, number: int, table: object) -> Edit:
     )
 
 
+def _with_days(value: Any) -> Any:
+    """TOML has no null, so a source with no day has no such key."""
+    if isinstance(value, list):
+        return list(map(_with_days, value))
+    if not isinstance(value, dict):
+        return value
+    undated = {"published": None} if "article_id" in value and "language" in value else {}
+    return undated | {key: _with_days(each) for key, each in value.items()}
+
+
+def edits_toml(edits: Iterable[Edit]) -> bytes:
+    """What `read_edits` reads."""
+    import tomli_w
+
+    tables: dict[str, list[object]] = {kind: [] for kind in _KEYS}
+    for edit in edits:
+        table = _without_defaults(edit)
+        tables[edit.kind].append({key: table[key] for key in _KEYS[edit.kind] if key in table})
+    # Given a list of short tables, the library would put them all on a few lines.
+    blocks = (
+        f"[[{kind}]]\n" + tomli_w.dumps({kind: table}).removeprefix(f"[{kind}]\n")
+        for kind, listed in tables.items()
+        for table in listed
+    )
+    return "\n".join(blocks).encode()
+
+
+def _without_defaults(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return list(map(_without_defaults, value))
+    if not is_dataclass(value):
+        return value
+    held = ((field, getattr(value, field.name)) for field in fields(value))
+    return {
+        field.name: _without_defaults(each)
+        for field, each in held
+        if each not in (None, field.default) and (each or field.default_factory is MISSING)
+    }
+
+
 def for_targets(edits: Sequence[Edit], targets: Collection[str]) -> tuple[Edit, ...]:
-    """A correction that names none of several targets is for the one that it is written in."""
+    """A correction or title that names none of several targets is for the one it is in."""
     return tuple(
         replace(edit, target=detect_language(edit.text, targets))
-        if edit.kind == "correct" and not edit.target and len(targets) > 1
+        if edit.kind in ("correct", "title") and not edit.target and len(targets) > 1
         else edit
         for edit in edits
     )
