@@ -1,10 +1,12 @@
 """The geometry of the coverage chart: a row of daily bars for each language."""
 
 import datetime as dt
+import functools
 import itertools
 import math
+import operator
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from chronoglot.schemas.timelines import Timeline
@@ -17,6 +19,9 @@ _MAX_LANES, _DOT_ON_A_PHONE = 8, 0.045
 _MIN_DAYS = 14
 _BAR_HEIGHT = 100
 _LOWEST_BAR = 6
+# The scale ends at so many times the count that nine days in ten stay within.
+_HEADROOM, _BUSY_DAYS = 3, 0.1
+_GAP_IN_A_CUT_BAR, _LABEL_ON_A_PHONE = (22, 32), 0.09
 # The share of articles at either end that may be left off, lest a stray date flatten the rest.
 _STRAY_SHARE = 0.05
 
@@ -28,6 +33,8 @@ class Row:
     articles: int
     bars: str
     """An SVG path, in a box that is a unit wide for each day and 100 high."""
+    cut: tuple[tuple[dt.date, int], ...]
+    """The counts to print beside bars that go past the scale."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,16 +70,19 @@ def plan_chart(timeline: Timeline, wording: Wording) -> Chart | None:
         row = coverage.language if coverage.language in counts else None
         counts.setdefault(row, Counter())[(coverage.date - first).days] += coverage.articles
     shown = [n for row in counts.values() for day, n in row.items() if 0 <= day < days]
-    peak = max(shown)
+    ceiling = _ceiling(counts.values(), days)
     return Chart(
         first=first,
         days=days,
-        rows=tuple(Row(code, row.total(), _bars(row, days, peak)) for code, row in counts.items()),
-        peak=peak,
+        rows=tuple(
+            Row(code, row.total(), _bars(row, days, ceiling), _cut(row, first, days, ceiling))
+            for code, row in counts.items()
+        ),
+        peak=max(shown),
         ticks=tuple(_ticks(first, days, wording)),
         left_off=sum(row.total() for row in counts.values()) - sum(shown),
         lanes=_lanes([(entry.date - first).days / days for entry in timeline.entries]),
-        is_mirrored=direction(wording.reader) == "rtl",
+        is_mirrored=direction(wording.language) == "rtl",
     )
 
 
@@ -104,13 +114,38 @@ def _past_strays(coverage: Sequence[tuple[int, int]]) -> int:
     return next(day for (day, _), total in pairs if total > totals[-1] * _STRAY_SHARE)
 
 
-def _bars(counts: Counter[int], days: int, peak: int) -> str:
+def _ceiling(rows: Iterable[Counter[int]], days: int) -> int:
+    """The top of the scale. A few days that dwarf the rest go past it."""
+    tallest = functools.reduce(operator.or_, rows)
+    counts = sorted((n for day, n in tallest.items() if 0 <= day < days), reverse=True)
+    usual = counts[min(len(counts) - 1, math.ceil(_BUSY_DAYS * len(counts)))]
+    return next(count for count in counts if count <= _HEADROOM * usual)
+
+
+def _bars(counts: Counter[int], days: int, ceiling: int) -> str:
+    def spans(count: int) -> list[tuple[int, int]]:
+        if count > ceiling:
+            return [(0, _GAP_IN_A_CUT_BAR[0]), (_GAP_IN_A_CUT_BAR[1], _BAR_HEIGHT)]
+        return [(_BAR_HEIGHT - max(_LOWEST_BAR, round(_BAR_HEIGHT * count / ceiling)), _BAR_HEIGHT)]
+
     return "".join(
-        f"M{day}.15 {_BAR_HEIGHT}v-{max(_LOWEST_BAR, round(_BAR_HEIGHT * count / peak))}"
-        f"h.7V{_BAR_HEIGHT}z"
+        f"M{day}.15 {bottom}V{top}h.7V{bottom}z"
         for day, count in sorted(counts.items())
         if count and 0 <= day < days
+        for top, bottom in spans(count)
     )
+
+
+def _cut(
+    counts: Counter[int], first: dt.date, days: int, ceiling: int
+) -> tuple[tuple[dt.date, int], ...]:
+    """Of those that stand too close for a label each, the tallest."""
+    labelled: dict[int, int] = {}
+    for day, count in sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])):
+        is_clear = all(abs(day - other) >= _LABEL_ON_A_PHONE * days for other in labelled)
+        if count > ceiling and 0 <= day < days and is_clear:
+            labelled[day] = count
+    return tuple((first + dt.timedelta(day), count) for day, count in labelled.items())
 
 
 def _ticks(first: dt.date, days: int, wording: Wording) -> Iterator[tuple[dt.date, str]]:

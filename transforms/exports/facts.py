@@ -143,8 +143,8 @@ def reasons(entry: Entry, wording: Wording) -> str:
 
 def _counted(articles: Mapping[str, int], wording: Wording) -> str:
     counts = most_first(articles)
-    each = ", ".join(f"{wording.name(code)} {wording.number(n)}" for code, n in counts)
-    return f"{wording.say('articles', sum(articles.values()))} ({each})" if counts else ""
+    each = wording.marks.comma.join(f"{wording.name(c)} {wording.number(n)}" for c, n in counts)
+    return wording.say("articles", sum(articles.values())) + wording.aside(each) if counts else ""
 
 
 def event_note(sentence: TimelineSentence, wording: Wording) -> str:
@@ -154,7 +154,7 @@ def event_note(sentence: TimelineSentence, wording: Wording) -> str:
         return ""
     if event.first is None:
         return coverage_of(event, wording)
-    first = f"{source_name(event.first)} ({wording.name(event.first.language)})"
+    first = source_name(event.first) + wording.aside(wording.name(event.first.language))
     return f"{coverage_of(event, wording)} · {wording.say('first', source=first)}"
 
 

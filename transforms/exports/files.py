@@ -5,7 +5,7 @@ from collections.abc import Callable
 import msgspec
 
 from chronoglot.schemas.json_text import escaped_json
-from chronoglot.schemas.site import CHANGES_FILE, HISTORY_FILE, PAGE_FILE
+from chronoglot.schemas.site import CHANGES_FILE, HISTORY_FILE, PAGE_FILE, WORD_FILE
 from chronoglot.schemas.timeline_json import timeline_record
 from chronoglot.schemas.timelines import Timeline
 from chronoglot.transforms.exports.changes import changes_json
@@ -20,16 +20,26 @@ EXPORTS: dict[str, Callable[[Timeline], bytes]] = {
     "timeline.txt": to_text,
     "timeline.md": to_markdown,
     "timeline.csv": to_csv,
-    "timeline.docx": to_docx,
     "timelinejs.json": to_timelinejs,
 }
+EXPORT_FILES = (*EXPORTS, WORD_FILE)
+FOLDER_FILES = (*EXPORT_FILES, PAGE_FILE, HISTORY_FILE, CHANGES_FILE)
 
 
 def render_edition(edition: Edition) -> dict[str, bytes]:
     """The content of each file, by name."""
-    files = {name: export(edition.timeline) for name, export in EXPORTS.items()}
-    files[PAGE_FILE] = timeline_page(edition)
-    files[HISTORY_FILE] = escaped_json(msgspec.json.encode(edition.history).decode()).encode()
+    return render_exports(edition) | {PAGE_FILE: timeline_page(edition)} | render_history(edition)
+
+
+def render_exports(edition: Edition) -> dict[str, bytes]:
+    """Those that need no change while the timeline has none."""
+    timeline, built = edition.timeline, edition.history.built
+    files = {name: export(timeline) for name, export in EXPORTS.items()}
+    return files | {WORD_FILE: to_docx(timeline, built)}
+
+
+def render_history(edition: Edition) -> dict[str, bytes]:
+    files = {HISTORY_FILE: escaped_json(msgspec.json.encode(edition.history).decode()).encode()}
     if edition.history.built or edition.history.before:
         files[CHANGES_FILE] = changes_json(edition.timeline, edition.changes)
     return files

@@ -139,14 +139,19 @@ def _event(entry: Entry, timeline: Timeline, wording: Wording) -> dict[str, Any]
         text = _html(facts.caution(sentence, wording))
         return text and f"<strong>{text}</strong><br>"
 
+    def note(sentence: TimelineSentence) -> str:
+        sources = ", ".join(map(link, facts.sources_of(sentence)))
+        return " · ".join(filter(None, [_html(facts.provenance(sentence, wording)), sources]))
+
     paragraphs = [
         f"{_html(sentence.text)}<br>{caution(sentence)}"
-        f"<small>{_html(facts.provenance(sentence, wording))} · "
-        f"{', '.join(map(link, facts.sources_of(sentence)))}</small>"
+        f"<small>{note(sentence)}</small>"
         + f"<br><em>{_html(wording.say('unreported'))}</em>"
         * facts.is_missed(sentence, entry, timeline)
         for sentence in entry.sentences
     ]
+    if marks := facts.marks(entry, wording):
+        paragraphs.append(f"<small>{_html(' · '.join(marks))}</small>")
     headline = one_line(entry.sentences[0].text) if entry.sentences else wording.say("no_sentence")
     if len(headline) > _HEADLINE_LENGTH:
         headline = re.sub(r" \S{0,20}$", "", headline[:_HEADLINE_LENGTH]) + "…"

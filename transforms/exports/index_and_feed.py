@@ -78,7 +78,9 @@ def _items(edition: Edition) -> Iterator[Item]:
     """Each has the day's lines as they are now, so that none repeats what has been taken back."""
     history, wording = edition.history, Wording(edition.timeline.language)
     texts = {
-        entry.date: " ".join(facts.marked_text(each, wording) for each in entry.sentences)
+        entry.date: wording.marks.space.join(
+            facts.marked_text(each, wording) for each in entry.sentences
+        )
         or wording.say("no_sentence")
         for entry in edition.timeline.entries
     }

@@ -3,7 +3,7 @@
 import datetime as dt
 import functools
 from collections.abc import Iterable
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from babel import Locale, dates, lists, localedata, numbers
 
@@ -15,6 +15,23 @@ from chronoglot.transforms.exports.escaping import one_line
 
 _PLURALS = ("zero", "one", "two", "few", "many")
 _CONCERN_KEYS = {each.value: f"warn_{each.name.lower()}" for each in Concern}
+
+
+class Punctuation(NamedTuple):
+    comma: str = ", "
+    colon: str = ": "
+    opening: str = " ("
+    closing: str = ")"
+    space: str = " "
+    """Between sentences."""
+
+
+_PUNCTUATION = {
+    "ar": Punctuation(comma="، "),
+    "fa": Punctuation(comma="، "),
+    "ja": Punctuation("、", "：", "（", "）", ""),
+    "zh": Punctuation("，", "：", "（", "）", ""),
+}
 
 
 @functools.cache
@@ -57,11 +74,13 @@ class Titled(Protocol):
 class Wording:
     """Phrases are in `language`: the reader's if the table has it, or else English."""
 
-    def __init__(self, reader: str) -> None:
-        self.reader = reader
-        self.language = reader if page_phrases(reader) else "en"
-        self.date_language = reader if localedata.exists(reader) else "en"
-        self._locale, self._date_locale = _locale(self.language), _locale(reader)
+    def __init__(self, reader: str, language: str = "") -> None:
+        """With `language`, phrases and dates are in that, for someone other than the reader."""
+        self.reader, spoken = reader, language or reader
+        self.language = spoken if page_phrases(spoken) else "en"
+        self.date_language = spoken if localedata.exists(spoken) else "en"
+        self.marks = _PUNCTUATION.get(self.language, Punctuation())
+        self._locale, self._date_locale = _locale(self.language), _locale(spoken)
 
     def say(self, key: str, count: int = 0, **values: str) -> str:
         """A phrase, in the form for `count`. {language} is the reader's unless it is given."""
@@ -75,15 +94,22 @@ class Wording:
 
     def warning(self, warning: str) -> str:
         """A line's `warning`, which is stored in English. An unknown one stays as it is."""
-        concern, colon, words = warning.partition(": ")
-        known = concern in _CONCERN_KEYS
-        return f"{self.say(_CONCERN_KEYS[concern])}{colon}{words}" if known else warning
+        return "".join(self.warning_parts(warning))
+
+    def warning_parts(self, warning: str) -> tuple[str, str]:
+        """The concern, and the words in doubt, which may run in another direction."""
+        concern, _, words = warning.partition(": ")
+        if concern not in _CONCERN_KEYS:
+            return "", warning
+        return self.say(_CONCERN_KEYS[concern]) + self.marks.colon * bool(words), words
+
+    def aside(self, text: str) -> str:
+        """In brackets, to follow other words."""
+        return f"{self.marks.opening}{text}{self.marks.closing}"
 
     def title(self, timeline: Titled) -> str:
-        topic = timeline.title or timeline.topic
-        if topic == DEFAULT_TOPIC:
-            return self.say("timeline")
-        title = one_line(topic.replace("_", " ")) or self.say("timeline")
+        topic = timeline.topic.replace("_", " ") * (timeline.topic != DEFAULT_TOPIC)
+        title = one_line(timeline.title or topic) or self.say("timeline")
         return title[0].upper() + title[1:] if title.islower() else title
 
     def name(self, language: str) -> str:
@@ -97,7 +123,7 @@ class Wording:
         return numbers.format_decimal(count, locale=self._locale)
 
     def date(self, day: dt.date, style: str = "long") -> str:
-        return _formatted(day, style, self.reader)
+        return _formatted(day, style, self.date_language)
 
     def date_part(self, day: dt.date, skeleton: str) -> str:
         """Some fields of a date, named as in CLDR: "yMMM" gives "Feb 2011"."""
@@ -105,12 +131,13 @@ class Wording:
         return dates.format_skeleton(skeleton, moment, locale=self._date_locale)
 
     def weekday(self, day: dt.date) -> str:
-        return _formatted(day, "cccc", self.reader)
+        return _formatted(day, "cccc", self.date_language)
 
     def stamp(self, stamp: Stamp) -> str:
         """With the night that the build stood for, where that is another day."""
-        time = f"{self.date(stamp.time.date())}, {stamp.time:%H:%M} UTC"
-        return time if stamp.night == stamp.time.date() else f"{self.date(stamp.night)} ({time})"
+        time = f"{self.date(stamp.time.date())}{self.marks.comma}{stamp.time:%H:%M} UTC"
+        is_that_day = stamp.night == stamp.time.date()
+        return time if is_that_day else self.date(stamp.night) + self.aside(time)
 
     def span(self, first: dt.date, last: dt.date) -> str:
         return " – ".join(dict.fromkeys((self.date(first), self.date(last))))

@@ -3,6 +3,7 @@
 import base64
 import functools
 import hashlib
+import re
 from collections import Counter
 from importlib import resources
 from typing import TYPE_CHECKING, Any
@@ -21,13 +22,15 @@ from chronoglot.transforms.exports.localization import Wording, direction, own_n
 if TYPE_CHECKING:
     import jinja2
 
+_STAMP = re.compile(rb'<p class="built">.*?</p>\n', re.DOTALL)
+
 
 def timeline_page(edition: Edition) -> bytes:
     """One self-contained file, which may neither fetch anything nor run any other script."""
     timeline, wording = edition.timeline, Wording(edition.timeline.language)
     changes = None if edition.changes.first_run else edition.changes
     by_score = sorted(
-        timeline.entries, key=lambda entry: (not entry.pinned, -entry.score, entry.date)
+        timeline.entries, key=lambda each: (not each.major, not each.pinned, -each.score, each.date)
     )
     sentences = [s for entry in timeline.entries for s in (*entry.sentences, *entry.more)]
     written = {source.language for s in sentences for source in facts.sources_of(s)}
@@ -49,6 +52,12 @@ def timeline_page(edition: Edition) -> bytes:
         if changes
         else {},
     ).encode()
+
+
+def restamped(page: bytes, edition: Edition) -> bytes:
+    """The page of an earlier edition, which differs only in when it was built."""
+    stamp = render_page("built.html", Wording(edition.timeline.language), edition=edition)
+    return _STAMP.sub(lambda _: stamp.encode(), page, count=1)
 
 
 def stories_page(found: StoryList) -> bytes:

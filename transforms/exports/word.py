@@ -1,119 +1,89 @@
 """A timeline as a Word report: entries, warnings, and numbered sources."""
 
-import functools
-import html
+import datetime as dt
 import io
-from dataclasses import replace
-from typing import Any
 
-from chronoglot.schemas.timelines import Source, Timeline
+from chronoglot.schemas.site import Stamp
+from chronoglot.schemas.timelines import Entry, Source, Timeline, TimelineSentence
 from chronoglot.transforms.exports import facts
 from chronoglot.transforms.exports.escaping import one_line, site_name, web_link
-from chronoglot.transforms.exports.localization import Wording, direction
-
-_STYLES = (
-    "Normal",
-    "Title",
-    "Subtitle",
-    "Heading 1",
-    "Heading 2",
-    "Quote",
-    "Caption",
-    "Intense Quote",
-)
+from chronoglot.transforms.exports.localization import Wording
+from chronoglot.transforms.exports.word_document import Run, WordDocument
 
 
-def to_docx(timeline: Timeline) -> bytes:
+def to_docx(timeline: Timeline, built: Stamp | None = None) -> bytes:
     wording = Wording(timeline.language)
-    report, numbers = _Report(wording), dict[Source, int]()
-    report.document.core_properties.title = wording.title(timeline)[:250]
-    report.add("Title", wording.title(timeline))
-    report.add(
-        "Subtitle", facts.overview(timeline, wording) if timeline.entries else wording.say("empty")
+    time = built.time if built else dt.datetime.now(dt.UTC)
+    report, numbers = (
+        WordDocument(wording.title(timeline), wording.language, time),
+        dict[Source, int](),
     )
-    if facts.is_wholly_foreign(timeline):
-        report.add("Caption", wording.say("wholly_foreign"))
-    if warned := facts.warned_lines(timeline):
-        report.add("IntenseQuote", f"⚠ {wording.say('warned', warned)}")
+    _add_opening(report, timeline, wording, built.night if built else time.date())
     for entry in timeline.entries:
-        report.add("Heading2", " · ".join([wording.date(entry.date), *facts.marks(entry, wording)]))
-        if not entry.sentences:
-            report.add("Caption", wording.say("no_sentence"))
-        for line in entry.sentences:
-            cited = [numbers.setdefault(each, len(numbers) + 1) for each in facts.sources_of(line)]
-            text = " ".join([line.text, *(f"[{number}]" for number in cited)])
-            report.add("Normal", text, facts.text_language(line, timeline.language))
-            if line.warning:
-                report.add("IntenseQuote", facts.caution(line, wording))
-            if not line.is_verbatim:
-                report.add("Quote", line.original, line.language)
-            missed = wording.say("unreported") * facts.is_missed(line, entry, timeline)
-            report.add(
-                "Caption", " · ".join(filter(None, [facts.provenance(line, wording), missed]))
-            )
+        _add_day(report, entry, timeline, wording, numbers)
     if numbers:
         report.add("Heading1", wording.say("sources"))
     for source, number in numbers.items():
-        day = wording.date(source.published) if source.published else ""
-        name = facts.source_name(
-            replace(source, url="", outlet=source.outlet or site_name(source.url))
-        )
-        report.add(
-            "Normal", " · ".join(filter(None, [f"[{number}] {name}", day, web_link(source.url)]))
-        )
-    report.add("Caption", wording.say("footer"))
-    report.document.save(file := io.BytesIO())
+        label = Run(f"[{number}]", bookmark=f"source{number}")
+        report.add("Source", label, Run.TAB, *_citation(source, wording))
+    report.add("Colophon", wording.say("footer"))
+    report.save(file := io.BytesIO())
     return file.getvalue()
 
 
-class _Report:
-    def __init__(self, wording: Wording) -> None:
-        import docx
-
-        self.document, self._language = docx.Document(io.BytesIO(_template())), wording.language
-
-    def add(self, style: str, text: str, language: str = "") -> None:
-        from docx.oxml import parse_xml
-        from docx.oxml.ns import nsdecls
-
-        code = html.escape(one_line(language or self._language))
-        is_mirrored = direction(language or self._language) == "rtl"
-        # As XML, since the library has no way to set a language or a direction.
-        paragraph = parse_xml(
-            f'<w:p {nsdecls("w")}><w:pPr><w:pStyle w:val="{style}"/>{"<w:bidi/>" * is_mirrored}'
-            f"</w:pPr><w:r><w:rPr>{'<w:rtl/>' * is_mirrored}"
-            f'<w:lang w:val="{code}" w:bidi="{code}"/>'
-            f"</w:rPr><w:t>{html.escape(one_line(text))}</w:t></w:r></w:p>"
-        )
-        self.document.element.body[-1].addprevious(paragraph)
+def _add_opening(report: WordDocument, timeline: Timeline, wording: Wording, day: dt.date) -> None:
+    report.add("Title", wording.title(timeline))
+    if entries := timeline.entries:
+        report.add("Subtitle", wording.span(entries[0].date, entries[-1].date))
+    overview = facts.overview(timeline, wording) if entries else wording.say("empty")
+    report.add("Note", f"{overview} · {wording.say('built', time=wording.date(day))}")
+    if facts.is_wholly_foreign(timeline):
+        report.add("Note", wording.say("wholly_foreign"))
+    if warned := facts.warned_lines(timeline):
+        report.add("Warning", f"⚠ {wording.say('warned', warned)}")
 
 
-@functools.cache
-def _template() -> bytes:
-    """The library's own, less the hundreds of styles that each report would have to pack."""
-    import docx
-    from docx.shared import Pt, RGBColor
+def _add_day(
+    report: WordDocument,
+    entry: Entry,
+    timeline: Timeline,
+    wording: Wording,
+    numbers: dict[Source, int],
+) -> None:
+    marks = [Run(f" · {each}", style="Mark") for each in facts.marks(entry, wording)]
+    report.add("Heading2", wording.date(entry.date), *marks)
+    if not entry.sentences:
+        report.add("Note", wording.say("no_sentence"))
+    for line in entry.sentences:
+        cited = [numbers.setdefault(each, len(numbers) + 1) for each in facts.sources_of(line)]
+        language = facts.text_language(line, timeline.language)
+        missed = wording.say("unreported") * facts.is_missed(line, entry, timeline)
+        below = {
+            "Warning": (facts.caution(line, wording), ""),
+            "Quote": (line.original * (not line.is_verbatim), line.language),
+            "Note": (" · ".join(filter(None, [_how(line, wording), missed])), ""),
+        }
+        styles = [style for style, (text, _) in below.items() if text]
+        citations = (Run(f" [{n}]", link=f"#source{n}") for n in cited)
+        report.add("Normal", line.text, *citations, language=language, keep=bool(styles))
+        for style in styles:
+            report.add(style, below[style][0], language=below[style][1], keep=style != styles[-1])
 
-    document: Any = docx.Document()
-    styles = document.styles
-    for style in [each for each in styles if each.name not in _STYLES]:
-        style.delete()
-    for unused in styles.element.xpath("w:latentStyles | .//w:link | .//w:pBdr"):
-        unused.getparent().remove(unused)
-    for part in (document.part, document.part.package):
-        for key, link in list(part.rels.items()):
-            if link.reltype.endswith(("stylesWithEffects", "thumbnail", "customXml", "numbering")):
-                del part.rels[key]
-    looks = {"Quote": (10, "555555"), "Caption": (9, "555555"), "Intense Quote": (10, "B3261E")}
-    for name, (size, colour) in looks.items():
-        font, layout = styles[name].font, styles[name].paragraph_format
-        font.size, font.bold, font.color.rgb = (
-            Pt(size),
-            name == "Intense Quote",
-            RGBColor.from_string(colour),
-        )
-        layout.left_indent, layout.space_before, layout.space_after = Pt(14), Pt(0), Pt(5)
-    styles["Normal"].paragraph_format.space_after = Pt(4)
-    document.core_properties.author, document.core_properties.comments = "Chronoglot", ""
-    document.save(file := io.BytesIO())
-    return file.getvalue()
+
+def _how(line: TimelineSentence, wording: Wording) -> str:
+    """That a line is as it was written in the reader's language goes without saying."""
+    is_plain = line.language == wording.reader and not (line.edited or line.generated)
+    return "" if is_plain and not line.translator else facts.provenance(line, wording)
+
+
+def _citation(source: Source, wording: Wording) -> list[Run]:
+    """An article's id stands only where nothing else names it."""
+    url = web_link(source.url)
+    outlet, headline = one_line(source.outlet) or site_name(url), one_line(source.headline)
+    parts = [
+        Run(f"“{headline}”" * bool(headline), language=source.language),
+        Run(outlet or one_line(source.article_id) * (not headline)),
+        Run(wording.date(source.published) if source.published else ""),
+        Run(url, link=url, language="en"),
+    ]
+    return [run for part in parts if part.text for run in (Run(" · "), part)][1:]

@@ -304,11 +304,13 @@ def test_folders_never_escape_or_collide(topics):
 def test_every_language_has_every_phrase_with_the_same_blanks(language):
     def blanks(table):
         forms = {key: value if isinstance(value, list) else [value] for key, value in table.items()}
-        return {
-            (key, frozenset(name for _, name, _, _ in string.Formatter().parse(form) if name))
-            for key in forms
-            for form in forms[key]
-        }
+        names = {key: [blanks_in(form) for form in forms[key]] for key in forms}
+        # A form for one or two may say its number in a word.
+        assert all(each[-1] - {"count"} <= own <= each[-1] for each in names.values() for own in each)
+        return {key: each[-1] for key, each in names.items()}
+
+    def blanks_in(form):
+        return {name for _, name, _, _ in string.Formatter().parse(form) if name}
 
     # `page_phrases` fills a gap with English, so the language's own file is what is compared.
     own = language_data(language)["page"]

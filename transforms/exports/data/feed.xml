@@ -9,7 +9,7 @@
 {% for card, item in items %}
 {% set own = wording_of(card.language) %}
 <entry xml:lang="{{ card.language }}">
-  <title>{{ own.title(card) }}: {{ own.date(item.day) }}{% if item.kind != "new" %} ({{ own.say(item.kind) }}){% endif %}</title>
+  <title>{{ own.title(card) ~ own.marks.colon ~ own.date(item.day) ~ (own.aside(own.say(item.kind)) if item.kind != "new" else "") }}</title>
   <id>{{ urn(card.topic, card.language, item.day, item.kind, item.time) }}</id>
   <updated>{{ item.time.isoformat() }}</updated>
   <category term="{{ 'removed' if item.kind == 'gone' else item.kind }}"/>

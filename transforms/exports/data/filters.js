@@ -2,17 +2,32 @@ const marks = all(document, ".mark");
 const days = all(document, ".day").map((node, index) => ({
   node,
   mark: marks[index],
-  date: `${node.id.slice(1)} ${folded(node.querySelector("h2").textContent)}`,
+  date: folded(`${node.id.slice(1)} ${node.querySelector(".when").textContent} ${node.dataset.short}`),
+  dates: [node.querySelector("h2").textContent, node.dataset.short].map(dateKey),
   more: node.querySelector(".more"),
   lines: all(node, ".sentence").map((line) => ({
     node: line,
     parts: all(line, ".text, .original").map((part) => ({ node: part, text: folded(part.textContent) })),
+    dates: all(line, "time").map((time) => dateKey(time.textContent)),
     isMore: line.parentNode.matches(".more"),
   })),
 }));
 const FILTERS = ["search", "language", "covered", "days", "originals", "unreported"].map(byId);
 const valueOf = (field) => (field.type === "checkbox" ? String(field.checked) : field.value);
 const usual = new Map(FILTERS.map((field) => [field, valueOf(field)]));
+
+const isOnThePage = (term) =>
+  days.some((day) => has(day.date, term) || day.lines.some((line) => line.parts.some((p) => has(p.text, term))));
+
+// A date as the page shows it finds its day, or else the lines whose sources came out then.
+function searchFor(query) {
+  const key = dateKey(query);
+  const isDay = (day) => day.dates.includes(key);
+  const isSource = (line) => line.dates.includes(key);
+  if (days.some(isDay)) return { terms: [], isDay };
+  if (days.some((day) => day.lines.some(isSource))) return { terms: [], isDay: (day) => day.lines.some(isSource) };
+  return { terms: termsOf(query, isOnThePage), isDay: () => true };
+}
 
 // Shows the day if one of its lines matches, and unfolds whatever holds a match.
 function filterDay(day, terms, found) {
@@ -39,12 +54,13 @@ function filterDay(day, terms, found) {
 }
 
 function update() {
-  const terms = termsOf(byId("search").value);
+  const { terms, isDay } = searchFor(byId("search").value);
   const found = [];
   let shown = 0;
   for (const day of days) {
     const wanted =
       filterDay(day, terms, found) &&
+      isDay(day) &&
       Number(day.node.dataset.rank) <= byId("days").valueAsNumber &&
       (!byId("unreported").checked || day.node.matches(".unreported"));
     day.node.hidden = !wanted;
@@ -59,25 +75,57 @@ function update() {
   byId("status").textContent = byId("status").dataset.phrase.replace("#", shown);
   byId("no-match").hidden = shown > 0;
   highlight(found, terms);
+  const inForce = changedFilters().filter((field) => field.id !== "originals");
+  byId("applied").replaceChildren(...inForce.flatMap((field, n) => [n ? " · " : "", ...inWords(field)]));
+}
+
+const changedFilters = () => FILTERS.filter((field) => valueOf(field) !== usual.get(field));
+
+// For paper, which has no controls.
+function inWords(field) {
+  if (field.type === "checkbox") return [field.labels[0].textContent.trim()];
+  const value = document.createElement("bdi");
+  value.textContent = field.selectedOptions?.[0].text ?? field.value;
+  const name = field.getAttribute("aria-label") ?? field.labels[0].firstChild.textContent;
+  return [name + byId("applied").dataset.colon, value];
+}
+
+function accepts(field, value) {
+  if (field.type === "checkbox") return ["true", "false"].includes(value) && !field.labels[0].hidden;
+  if (field.type === "range") return /^\d+$/.test(value);
+  return value !== null && (!field.options || [...field.options].some((option) => option.value === value));
 }
 
 function setFilters(query) {
   for (const field of FILTERS) {
-    const value = query.get(field.id) ?? usual.get(field);
+    const value = accepts(field, query.get(field.id)) ? query.get(field.id) : usual.get(field);
     if (field.type === "checkbox") field.checked = value === "true";
     else field.value = value;
-    if (field.selectedIndex < 0) field.selectedIndex = 0;
   }
   update();
+  keepInAddress();
 }
 
 function keepInAddress() {
-  const changed = FILTERS.filter((field) => valueOf(field) !== usual.get(field));
-  const query = new URLSearchParams(changed.map((field) => [field.id, valueOf(field)]));
-  history.replaceState(null, "", `${location.pathname}${changed.length ? `?${query}` : ""}${location.hash}`);
+  const query = new URLSearchParams(changedFilters().map((field) => [field.id, valueOf(field)]));
+  history.replaceState(null, "", `${location.pathname}${String(query) && `?${query}`}${location.hash}`);
 }
 
+// A link to a day that a filter hides lifts the filters, and Back restores them.
+function followLink(event) {
+  const hash = event.target.closest("a[href^='#']")?.getAttribute("href");
+  if (!hash || !byId(hash.slice(1))?.hidden) return;
+  event.preventDefault();
+  history.pushState(null, "", location.pathname);
+  setFilters(new URLSearchParams({ originals: valueOf(byId("originals")) }));
+  location.replace(hash);
+}
+
+const followAddress = () => setFilters(new URLSearchParams(location.search));
+
 byId("controls").addEventListener("input", () => (update(), keepInAddress()));
-byId("reset").addEventListener("click", () => (setFilters(new URLSearchParams()), keepInAddress()));
+byId("reset").addEventListener("click", () => setFilters(new URLSearchParams()));
+addEventListener("click", followLink);
+addEventListener("popstate", followAddress);
 byId("controls").hidden = false;
-setFilters(new URLSearchParams(location.search));
+followAddress();
