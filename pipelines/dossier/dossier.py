@@ -6,6 +6,7 @@ import json
 import logging
 import os
 import re
+import uuid
 from collections.abc import Iterator
 
 import msgspec
@@ -44,6 +45,10 @@ def place_of_dossier(given: str | os.PathLike[str] | None, output: str) -> Folde
     return folder
 
 
+def new_site_id(output: Folder) -> str:
+    return uuid.uuid5(uuid.NAMESPACE_URL, output.url).hex
+
+
 def make_private(folder: Folder) -> None:
     if folder.is_local and not os.path.isdir(folder.url):
         with folder.trying("write to", ""):
@@ -57,7 +62,7 @@ class Dossier:
 
     def __init__(self, folder: Folder, new_id: str, is_lasting: bool) -> None:
         self.folder, self.is_lasting = folder, is_lasting
-        self._generation = self._latest_generation()
+        self._generation = self.latest_generation()
         self.manifest = self._read() if self._generation else Manifest(id=new_id)
         self._committed = self._live_files()
         self._timelines: dict[str, Timeline] = {}
@@ -83,6 +88,14 @@ class Dossier:
             finally:
                 with contextlib.suppress(ChronoglotError):
                     work.remove_all()
+
+    @staticmethod
+    def may_oust_a_run(folder: Folder) -> bool:
+        return not folder.is_local and bool((folder / _WORK).files())
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.latest_generation() != self._generation
 
     def put(self, kind: str, content: bytes, ending: str = "parquet") -> str:
         name = f"{kind}/{shard_name(content).removesuffix('parquet')}{ending}"
@@ -133,10 +146,7 @@ class Dossier:
             self.folder.flush(name)
         name = self._name(self._generation + 1)
         content = msgspec.json.encode(self.manifest)
-        if (
-            not self.folder.create(name, content)
-            or self._latest_generation() > self._generation + 1
-        ):
+        if not self.folder.create(name, content) or self.latest_generation() > self._generation + 1:
             raise ChronoglotError(f"{self.folder.url}: another run has changed this dossier.")
         self.folder.flush(name)
         self._generation, self._committed = self._generation + 1, live
@@ -167,7 +177,7 @@ class Dossier:
         names = filter(_MANIFEST.fullmatch, (self.folder / _MANIFESTS).files())
         return [int(name.removesuffix(".json")) for name in names]
 
-    def _latest_generation(self) -> int:
+    def latest_generation(self) -> int:
         return max(self._generations(), default=0)
 
     def _name(self, generation: int) -> str:

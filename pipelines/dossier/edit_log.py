@@ -58,6 +58,10 @@ class EditLog:
         return not any(each.source in (_FILE, WORKBENCH) for each in self._entries().values())
 
     @property
+    def has_steps(self) -> bool:
+        return any(each.source == WORKBENCH for each in self._entries().values())
+
+    @property
     def length(self) -> int:
         return len(self._names())
 

@@ -30,13 +30,15 @@ def own_edits(record: KeptTimeline, edits: Sequence[Edit], dossier: Dossier) -> 
     plan = dossier.manifest.plans.get(record.plan)
     targets = {request.target for request in plan.requests} if plan else {record.language}
     names = {record.topic, record.source or record.topic}
-    return Edits(
-        tuple(
-            each
-            for each in for_targets(edits, targets)
-            if any(each.is_for(n, record.language) for n in ({record.topic} if each.exact else names))
-        )
-    )
+
+    def is_own(edit: Edit) -> bool:
+        line, forgotten = edit.line, dossier.manifest.forgotten
+        if line and forgotten.has(line.article_id, line.url, line.published):
+            return False
+        topics = {record.topic} if edit.exact else names
+        return any(edit.is_for(topic, record.language) for topic in topics)
+
+    return Edits(tuple(filter(is_own, for_targets(edits, targets))))
 
 
 def digest_of(edits: Edits) -> str:

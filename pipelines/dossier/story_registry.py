@@ -40,6 +40,11 @@ def _registry(dossier: Dossier) -> Registry:
     return Registry(stories, {each.article_id: each.story for each in members})
 
 
+def members_of(dossier: Dossier, story: str) -> frozenset[str]:
+    """The articles whose last story it was."""
+    return frozenset(each for each, home in _registry(dossier).homes.items() if home == story)
+
+
 def stories_of(dossier: Dossier, kept: KeptStories) -> StoryList:
     return stories_from_json(dossier.read(kept.listed), dossier.folder.path(kept.listed))
 

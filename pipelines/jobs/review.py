@@ -18,7 +18,7 @@ from chronoglot.schemas.errors import ChronoglotError, InputError
 from chronoglot.schemas.settings import FUSION
 from chronoglot.schemas.status import Code, TopicState, TopicStatus
 from chronoglot.schemas.timelines import Timeline
-from chronoglot.transforms.exports.facts import warned_lines
+from chronoglot.transforms.exports.facts import size_of, warned_lines
 
 _log = logging.getLogger("chronoglot")
 
@@ -125,9 +125,7 @@ def report_timelines(
             "topic": timeline.topic,
             "language": timeline.language,
             "folder": name,
-            "entries": len(timeline.entries),
-            "lines": sum(len(entry.sentences) for entry in timeline.entries),
-            "warned": warned_lines(timeline),
+            **size_of(timeline),
         }
         for name, timeline in timelines.items()
     ]

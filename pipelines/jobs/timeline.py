@@ -11,7 +11,12 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Literal
 
 from chronoglot.pipelines.dossier.adoption import adopt
-from chronoglot.pipelines.dossier.dossier import Dossier, make_private, place_of_dossier
+from chronoglot.pipelines.dossier.dossier import (
+    Dossier,
+    make_private,
+    new_site_id,
+    place_of_dossier,
+)
 from chronoglot.pipelines.dossier.edit_log import EditLog
 from chronoglot.pipelines.dossier.forgetting import forget
 from chronoglot.pipelines.dossier.retirement import restore, retire
@@ -141,7 +146,7 @@ class TimelineJob:
     @contextlib.contextmanager
     def _opened(self, job: Job, folder: Folder | None) -> Iterator[Dossier]:
         """With no place for a dossier, one is made from the output, and lasts for this run."""
-        new_id = uuid.uuid5(uuid.NAMESPACE_URL, job.output.url).hex
+        new_id = new_site_id(job.output)
         if not folder:
             if self.dossier is not False and not job.runner.is_dry_run:
                 _log.info("This output has no place for a dossier. Name one with --dossier")

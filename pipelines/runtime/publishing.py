@@ -46,6 +46,10 @@ class Publication:
         self.known: set[str] = set()
         """Files that are Chronoglot's, even if run.json has been lost."""
 
+    @property
+    def may_oust_a_run(self) -> bool:
+        return not self.output.is_local and bool((self.output / _RUNS).files())
+
     @contextlib.contextmanager
     def claim(self) -> Iterator[None]:
         with self._lock():

@@ -119,7 +119,8 @@ def _ceiling(rows: Iterable[Counter[int]], days: int) -> int:
     tallest = functools.reduce(operator.or_, rows)
     counts = sorted((n for day, n in tallest.items() if 0 <= day < days), reverse=True)
     usual = counts[min(len(counts) - 1, math.ceil(_BUSY_DAYS * len(counts)))]
-    return next(count for count in counts if count <= _HEADROOM * usual)
+    ceiling = next(count for count in counts if count <= _HEADROOM * usual)
+    return ceiling if counts[0] > 2 * ceiling else counts[0]
 
 
 def _bars(counts: Counter[int], days: int, ceiling: int) -> str:

@@ -87,6 +87,12 @@ def warned_lines(timeline: Timeline) -> int:
     return sum(bool(each.warning) for entry in timeline.entries for each in entry.sentences)
 
 
+def size_of(timeline: Timeline) -> dict[str, int]:
+    """As run.json has it."""
+    lines = sum(len(entry.sentences) for entry in timeline.entries)
+    return {"entries": len(timeline.entries), "lines": lines, "warned": warned_lines(timeline)}
+
+
 def caution(sentence: TimelineSentence, wording: Wording) -> str:
     """The warning as a reader sees it, or nothing."""
     return f"⚠ {wording.warning(sentence.warning)}" if sentence.warning else ""

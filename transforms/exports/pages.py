@@ -38,10 +38,8 @@ def timeline_page(edition: Edition) -> bytes:
     return render_page(
         "timeline.html",
         wording,
+        **shared_values(timeline, wording),
         edition=edition,
-        timeline=timeline,
-        chart=plan_chart(timeline, wording),
-        colours={code: number for number, code in enumerate(row_languages(timeline))},
         ranks={entry.date: rank for rank, entry in enumerate(by_score, 1)},
         written=sorted(written, key=lambda code: (wording.name(code), code)),
         covered=sorted(covered, key=lambda code: (wording.name(code), code)),
@@ -52,6 +50,17 @@ def timeline_page(edition: Edition) -> bytes:
         if changes
         else {},
     ).encode()
+
+
+def shared_values(timeline: Timeline, wording: Wording) -> dict[str, Any]:
+    """What the templates of a chart, a day and a sentence need."""
+    return {
+        "timeline": timeline,
+        "chart": plan_chart(timeline, wording),
+        "colours": {code: number for number, code in enumerate(row_languages(timeline))},
+        "total": len(timeline.entries),
+        "unreported": facts.unreported_days(timeline),
+    }
 
 
 def restamped(page: bytes, edition: Edition) -> bytes:
@@ -75,11 +84,13 @@ def notebook_html(timeline: Timeline) -> str:
 
 
 def render_page(template: str, wording: Wording, **values: Any) -> str:
-    return _templates().get_template(template).render(wording=wording, say=wording.say, **values)
+    return (
+        page_templates().get_template(template).render(wording=wording, say=wording.say, **values)
+    )
 
 
 @functools.cache
-def _templates() -> "jinja2.Environment":
+def page_templates() -> "jinja2.Environment":
     import jinja2
 
     def read(name: str) -> str:
@@ -94,7 +105,6 @@ def _templates() -> "jinja2.Environment":
         keep_trailing_newline=True,
         finalize=lambda value: one_line(value) if type(value) is str else value,
     )
-    style, script = read("page.css"), read("search.js") + read("filters.js")
     templates.filters["upper_first"] = lambda text: text[:1].upper() + text[1:]
     templates.globals.update(
         facts=facts,
@@ -102,12 +112,19 @@ def _templates() -> "jinja2.Environment":
         story_languages=_story_languages,
         web_link=web_link,
         direction=direction,
-        style=Markup(style),
-        script=Markup(script),
-        policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
-        "img-src data:; base-uri 'none'; form-action 'none'",
+        **inlined(read("page.css"), read("search.js") + read("filters.js")),
     )
     return templates
+
+
+def inlined(style: str, script: str) -> dict[str, str]:
+    """A page's style and script, and the policy that allows them and nothing else."""
+    return {
+        "style": Markup(style),
+        "script": Markup(script),
+        "policy": f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
+        "img-src data:; base-uri 'none'; form-action 'none'",
+    }
 
 
 def _digest(source: str) -> str:

@@ -306,7 +306,9 @@ def test_every_language_has_every_phrase_with_the_same_blanks(language):
         forms = {key: value if isinstance(value, list) else [value] for key, value in table.items()}
         names = {key: [blanks_in(form) for form in forms[key]] for key in forms}
         # A form for one or two may say its number in a word.
-        assert all(each[-1] - {"count"} <= own <= each[-1] for each in names.values() for own in each)
+        assert all(
+            each[-1] - {"count"} <= own <= each[-1] for each in names.values() for own in each
+        )
         return {key: each[-1] for key, each in names.items()}
 
     def blanks_in(form):

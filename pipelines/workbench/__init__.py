@@ -1,0 +1,1 @@
+"""The editor's workbench: a dossier in the browser, on this machine."""

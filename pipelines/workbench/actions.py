@@ -1,0 +1,260 @@
+"""What an editor asks for, as the exact edits that it adds and removes."""
+
+import datetime as dt
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from chronoglot.model.events.exact_edits import same_event
+from chronoglot.pipelines.workbench.working_copy import Line, OutdatedError, WorkingCopy
+from chronoglot.schemas.edits import Edit, EditKind
+from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.timelines import Entry, TimelineSentence
+from chronoglot.transforms.exports.escaping import one_line, web_link
+
+LONGEST_TEXT, LONGEST_TITLE = 2000, 200
+_REPORTS_KEPT = 8
+
+
+@dataclass(frozen=True, kw_only=True)
+class Action:
+    """Each field is for the actions that need it. None toggles, so that a repeat is harmless."""
+
+    name: str
+    line: str = ""
+    """A `Line.key`."""
+    day: dt.date | None = None
+    text: str = ""
+    url: str = ""
+    offer: str = ""
+    """The id of a sentence that is not on the timeline."""
+    step: str = ""
+
+    @property
+    def date(self) -> dt.date:
+        if not self.day:
+            raise InputError("Choose a day.")
+        return self.day
+
+
+@dataclass(frozen=True)
+class Change:
+    label: str
+    added: Sequence[Edit] = ()
+    removed: Sequence[Edit] = ()
+
+
+def correct(copy: WorkingCopy, action: Action) -> Change:
+    line, text = copy.line(action.line), _text(action.text, LONGEST_TEXT)
+    sentence, label = line.sentence, f"Corrected a line of {line.day}"
+    if (pin := copy.pin_of(line)) and pin.text:
+        return Change(label, [replace(pin, text=text, url=_url(action.url))], [pin])
+    if text == one_line(sentence.text):
+        return Change(label)
+    unedited = copy.unedited(line)
+    earlier = copy.edits.exact.naming("correct", unedited.original, unedited.article_id)
+    if text == one_line(unedited.text):
+        return Change(f"Took back a correction of {line.day}", removed=earlier)
+    return Change(
+        label, [_naming(copy, "correct", unedited, text=text), *_holds(copy, line)], earlier
+    )
+
+
+def drop(copy: WorkingCopy, action: Action) -> Change:
+    line = copy.line(action.line)
+    label = f"Dropped a line of {line.day}"
+    if (pin := copy.pin_of(line)) and pin.text:
+        return Change(label, removed=[pin])
+    return Change(label, [_naming(copy, "drop", copy.unedited(line))])
+
+
+def restore(copy: WorkingCopy, action: Action) -> Change:
+    days = (each for each in copy.days if each.entry.date == action.date)
+    lines = (line for each in days for line in each.dropped if line.id == action.offer)
+    drops = [edit for line in lines for edit in copy.drops_of(line, action.date) if edit.exact]
+    return Change(f"Restored a line of {action.date}", removed=drops)
+
+
+def move(copy: WorkingCopy, action: Action) -> Change:
+    line, day = copy.line(action.line), _open_day(copy, action.date)
+    label, pin = f"Moved a line from {line.day} to {day}", copy.pin_of(line)
+    if day == line.day:
+        return Change(label)
+    held = _with_line(copy, line, pin)
+    return Change(label, [replace(held, date=day, first=False)], [pin] if pin else [])
+
+
+def put_first(copy: WorkingCopy, action: Action) -> Change:
+    line = copy.line(action.line)
+    pin = copy.pin_of(line)
+    others = [each for each in copy.edits.exact.pins_on(line.day) if each.first and each != pin]
+    added = [replace(_with_line(copy, line, pin), first=True)]
+    added += [replace(each, first=False) for each in others]
+    return Change(f"Put a line of {line.day} first", added, [*filter(None, [pin]), *others])
+
+
+def check(copy: WorkingCopy, action: Action) -> Change:
+    line = copy.line(action.line)
+    edit = _naming(copy, "check", line.sentence, text=one_line(line.sentence.text))
+    return Change(f"Checked a line of {line.day}", [edit])
+
+
+def uncheck(copy: WorkingCopy, action: Action) -> Change:
+    line = copy.line(action.line)
+    checks = copy.edits.exact.naming("check", line.sentence.original, line.sentence.article_id)
+    return Change(f"Unchecked a line of {line.day}", removed=checks)
+
+
+def write(copy: WorkingCopy, action: Action) -> Change:
+    day, text = _open_day(copy, action.date), _text(action.text, LONGEST_TEXT)
+    pin = _edit(copy, "pin", date=day, text=text, url=_url(action.url))
+    return Change(f"Wrote a line for {day}", [pin])
+
+
+def add(copy: WorkingCopy, action: Action, sentence: TimelineSentence) -> Change:
+    """Puts a sentence on a day, in place of `action.line` if that is given."""
+    day, exact = _open_day(copy, action.date), copy.edits.exact
+    drops = copy.drops_of(sentence, day)
+    if filed := [each for each in drops if not each.exact]:
+        raise InputError(f"The edits file drops this sentence, in {filed[0].label}.")
+    removed = [*drops, *exact.naming("pin", sentence.original, sentence.article_id)]
+    pin = _pin(copy, Line(day, sentence))
+    if not action.line:
+        if any(same_event(each, sentence) for each in copy.built_lines(day)):
+            pin = replace(pin, replaces=())
+        return Change(f"Added a line to {day}", [pin], removed)
+    old = copy.line(action.line)
+    if old_pin := copy.pin_of(old):
+        pin, removed = replace(pin, first=old_pin.first), [*removed, old_pin]
+    replaces = dict.fromkeys([*(old_pin.replaces if old_pin else ()), old.sentence.original])
+    return Change(
+        f"Chose another sentence for {day}", [replace(pin, replaces=(*replaces,))], removed
+    )
+
+
+def pin_day(copy: WorkingCopy, action: Action) -> Change:
+    pins = [_edit(copy, "pin", date=action.date), *_holds_of_day(copy, action.date)]
+    return Change(f"Pinned {action.date}", pins)
+
+
+def unpin_day(copy: WorkingCopy, action: Action) -> Change:
+    """The lines that the editor has corrected, chosen or marked stay held."""
+    day, exact = action.date, copy.edits.exact
+    plain = [
+        Line(day, each)
+        for each in _entry(copy, day).sentences
+        if not each.edited and any(each.id == other.id for other in copy.built_lines(day))
+    ]
+    is_key = any(each.date == day and each.major for each in exact.of_kind("key"))
+    holds = {_pin(copy, each).id for each in plain if not is_key} | {
+        _edit(copy, "pin", date=day).id
+    }
+    return Change(f"Unpinned {day}", removed=[e for e in exact.pins_on(day) if e.id in holds])
+
+
+def drop_day(copy: WorkingCopy, action: Action) -> Change:
+    return Change(f"Dropped {action.date}", [_edit(copy, "drop", date=action.date)])
+
+
+def restore_day(copy: WorkingCopy, action: Action) -> Change:
+    drops = copy.edits.exact.of_kind("drop")
+    own = [each for each in drops if each.date == action.date and not each.names_a_line]
+    return Change(f"Restored {action.date}", removed=own)
+
+
+def mark_key(copy: WorkingCopy, action: Action) -> Change:
+    day, major = action.date, action.name == "key"
+    earlier = [each for each in copy.edits.exact.of_kind("key") if each.date == day]
+    added = [_edit(copy, "key", date=day, major=major), *(_holds_of_day(copy, day) * major)]
+    return Change(f"Made {day} {'a key event' if major else 'an ordinary day'}", added, earlier)
+
+
+def set_title(copy: WorkingCopy, action: Action) -> Change:
+    edit = _edit(copy, "title", text=_text(action.text, LONGEST_TITLE))
+    earlier = [each for each in copy.edits.exact.of_kind("title") if each.topic and each.target]
+    return Change("Set the title", [edit], earlier)
+
+
+ACTIONS: dict[str, Callable[[WorkingCopy, Action], Change]] = {
+    "correct": correct,
+    "drop": drop,
+    "restore": restore,
+    "move": move,
+    "first": put_first,
+    "check": check,
+    "uncheck": uncheck,
+    "write": write,
+    "pin-day": pin_day,
+    "unpin-day": unpin_day,
+    "drop-day": drop_day,
+    "restore-day": restore_day,
+    "key": mark_key,
+    "unkey": mark_key,
+    "title": set_title,
+}
+
+
+def _edit(copy: WorkingCopy, kind: EditKind, **fields: Any) -> Edit:
+    topic, target = copy.record.key
+    return Edit(kind=kind, topic=topic, target=target, exact=True, **fields)
+
+
+def _naming(copy: WorkingCopy, kind: EditKind, line: TimelineSentence, **fields: Any) -> Edit:
+    return _edit(copy, kind, original=line.original, article_id=line.article_id, **fields)
+
+
+def _pin(copy: WorkingCopy, line: Line) -> Edit:
+    kept = line.sentence
+    if event := kept.event:
+        kept = replace(kept, event=replace(event, reports=event.reports[:_REPORTS_KEPT]))
+    articles = sum(each.articles for each in copy.built.coverage)
+    held = {"line": kept, "articles": articles, "replaces": (kept.original,)}
+    return _naming(copy, "pin", kept, date=line.day, **held)
+
+
+def _with_line(copy: WorkingCopy, line: Line, pin: Edit | None) -> Edit:
+    """The line's pin, in a form that needs nothing of the build."""
+    if pin and (pin.text or pin.line):
+        return replace(pin, number=0)
+    return _pin(copy, Line(line.day, copy.unedited(line)))
+
+
+def _holds(copy: WorkingCopy, *lines: Line) -> list[Edit]:
+    """So that the news cannot push these lines off."""
+    return [_with_line(copy, each, None) for each in lines if not copy.pin_of(each)]
+
+
+def _holds_of_day(copy: WorkingCopy, day: dt.date) -> list[Edit]:
+    return _holds(copy, *_on(day, _entry(copy, day).sentences))
+
+
+def _on(day: dt.date, sentences: Iterable[TimelineSentence]) -> list[Line]:
+    return [Line(day, each) for each in sentences]
+
+
+def _entry(copy: WorkingCopy, day: dt.date) -> Entry:
+    if entry := copy.entry(day):
+        return entry
+    raise OutdatedError(f"{day} is no longer on the timeline.")
+
+
+def _open_day(copy: WorkingCopy, day: dt.date) -> dt.date:
+    if day in copy.edits.steering.dropped_days:
+        raise InputError(f"The edits file drops {day}.")
+    if day in copy.edits.dropped_days:
+        raise InputError(f"{day} is dropped. Restore it first.")
+    return day
+
+
+def _text(given: str, longest: int) -> str:
+    if not (text := one_line(given)):
+        raise InputError("The text is empty.")
+    if len(text) > longest:
+        raise InputError(f"The text is longer than the limit of {longest:,} characters.")
+    return text
+
+
+def _url(given: str) -> str:
+    if given.strip() and not web_link(given):
+        raise InputError("The source's address must start with http:// or https://.")
+    return given.strip()
