@@ -140,13 +140,18 @@ class _LineIndex:
                 self._by_original[edit.original].append(place)
             else:
                 self._by_article[edit.article_id].append(place)
-        self._copies = CopyFinder(self._by_original)
+        self._copies = _finder(tuple(self._by_original))
 
     def naming(self, original: str, article_id: str) -> list[Edit]:
         places = list(self._by_article.get(article_id, ()))
-        for line in self._copies.copied_by(original):
+        for line in _copied_by(self._copies, original):
             places += self._by_original[line]
         return [self._edits[place] for place in sorted(places)]
+
+
+# An editor adds one edit at a time, and each page asks about the same lines again.
+_finder = functools.lru_cache(maxsize=32)(CopyFinder)
+_copied_by = functools.lru_cache(maxsize=20_000)(CopyFinder.copied_by)
 
 
 # Every day of a timeline arrives at a worker with the same edits.

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["support.browser", "support.fixtures", "support.hub"]
+pytest_plugins = ["support.browser", "support.fixtures", "support.hub", "support.workbench"]
 
 os.environ["NO_GCE_CHECK"] = "true"
 if "PYTEST_XDIST_WORKER" in os.environ:
@@ -39,6 +39,7 @@ SLOW_FILES = [
     "pipelines/runtime/test_flink.py",
     "pipelines/runtime/test_store.py",
     "pipelines/runtime/test_worker_processes.py",
+    "pipelines/workbench/*",
     "project/test_deploy.py",
     "project/test_examples.py",
     "project/test_install.py",

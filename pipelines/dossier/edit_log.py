@@ -89,8 +89,8 @@ class EditLog:
     def take_step(
         self, timeline: str, label: str, added: Iterable[Edit], removed: Iterable[Edit]
     ) -> None:
-        names = tuple(edit.id for edit in removed)
-        self._add(_Entry(EDITS_FORMAT, WORKBENCH, tuple(added), timeline, label, names))
+        own, names = tuple(replace(e, number=0) for e in added), tuple(e.id for e in removed)
+        self._add(_Entry(EDITS_FORMAT, WORKBENCH, own, timeline, label, names))
 
     def undo(self, timeline: str, step: Step) -> None:
         self._add(_Entry(EDITS_FORMAT, _UNDO, timeline=timeline, names=(step.name,)))

@@ -199,7 +199,7 @@ def _edit(copy: WorkingCopy, kind: EditKind, **fields: Any) -> Edit:
     return Edit(kind=kind, topic=topic, target=target, exact=True, **fields)
 
 
-def _naming(copy: WorkingCopy, kind: EditKind, line: TimelineSentence, **fields: Any) -> Edit:
+def _naming(copy: WorkingCopy, kind: EditKind, line: TimelineSentence, /, **fields: Any) -> Edit:
     return _edit(copy, kind, original=line.original, article_id=line.article_id, **fields)
 
 
@@ -215,7 +215,7 @@ def _pin(copy: WorkingCopy, line: Line) -> Edit:
 def _with_line(copy: WorkingCopy, line: Line, pin: Edit | None) -> Edit:
     """The line's pin, in a form that needs nothing of the build."""
     if pin and (pin.text or pin.line):
-        return replace(pin, number=0)
+        return pin
     return _pin(copy, Line(line.day, copy.unedited(line)))
 
 

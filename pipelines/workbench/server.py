@@ -1,6 +1,7 @@
 """The workbench over HTTP, for one user on this machine."""
 
 import datetime as dt
+import logging
 import os
 import secrets
 import socket
@@ -26,6 +27,8 @@ from chronoglot.schemas.site import PAGE_FILE, WORD_FILE
 from chronoglot.transforms.exports.pages import timeline_page
 from chronoglot.transforms.exports.word import to_docx
 from chronoglot.transforms.readers.edits_file import edits_toml
+
+_log = logging.getLogger("chronoglot")
 
 Body = TypeVar("Body")
 
@@ -71,7 +74,7 @@ class Server:
             Route("/change", _writing(self._change, Action), methods=["POST"]),
             Route("/translate", _writing(self._translate, _Sentences), methods=["POST"]),
         ]
-        app = Starlette(routes=routes, exception_handlers={ChronoglotError: _refusal})
+        app = Starlette(routes=routes, exception_handlers=_HANDLERS)
         self._server = uvicorn.Server(
             uvicorn.Config(
                 Guard(app, token, port),
@@ -170,8 +173,19 @@ def _day_in(query: _Query) -> dt.date:
     return query.day
 
 
-def _refusal(_: Request, error: Exception) -> Response:
-    status = (
-        409 if isinstance(error, OutdatedError) else 400 if isinstance(error, InputError) else 500
-    )
-    return PlainTextResponse(str(error), status)
+def _refusal(status: int) -> Callable[[Request, Exception], Response]:
+    return lambda _, error: PlainTextResponse(str(error), status)
+
+
+def _failure(_: Request, error: Exception) -> Response:
+    message = f"Unexpected {type(error).__name__}: {error}"
+    _log.error("%s", message, exc_info=error)
+    return PlainTextResponse(message, 500)
+
+
+_HANDLERS = {
+    OutdatedError: _refusal(409),
+    InputError: _refusal(400),
+    ChronoglotError: _refusal(500),
+    Exception: _failure,
+}

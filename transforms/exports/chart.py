@@ -21,7 +21,7 @@ _BAR_HEIGHT = 100
 _LOWEST_BAR = 6
 # The scale ends at so many times the count that nine days in ten stay within.
 _HEADROOM, _BUSY_DAYS = 3, 0.1
-_GAP_IN_A_CUT_BAR, _LABEL_ON_A_PHONE = (22, 32), 0.09
+_GAP_IN_A_CUT_BAR, _LABEL_ON_A_PHONE = (34, 44), 0.09
 # The share of articles at either end that may be left off, lest a stray date flatten the rest.
 _STRAY_SHARE = 0.05
 

@@ -135,7 +135,8 @@ class Wording:
 
     def stamp(self, stamp: Stamp) -> str:
         """With the night that the build stood for, where that is another day."""
-        time = f"{self.date(stamp.time.date())}{self.marks.comma}{stamp.time:%H:%M} UTC"
+        clock = "\N{LEFT-TO-RIGHT MARK}" * (direction(self.language) == "rtl")
+        time = f"{self.date(stamp.time.date())}{self.marks.comma}{clock}{stamp.time:%H:%M} UTC"
         is_that_day = stamp.night == stamp.time.date()
         return time if is_that_day else self.date(stamp.night) + self.aside(time)
 

@@ -39,6 +39,7 @@ const COMMANDS = {
   seen: (node) => change({ name: "seen", text: node.dataset.lines }),
   correct(node) {
     const line = lineOf(node);
+    select(line, { scrolls: false });
     const url = "url" in line.dataset ? { url: line.dataset.url } : {};
     openForm("correct", line, "Your wording", { text: line.querySelector(".text").textContent, ...url });
   },
@@ -101,6 +102,7 @@ function dayUnder(x) {
 addEventListener("click", ({ target, clientX }) => {
   const node = target.closest("[data-command]");
   if (node) return inTurn(() => COMMANDS[node.dataset.command](node));
+  if (target.id === "desk") return closeSheet();
   const day = target.closest(".mark")?.getAttribute("href");
   if (day) select(document.querySelector(`${day} .line`), { scrolls: false });
   else if (target.closest(".row")) showEvents({ day: dayUnder(clientX) });

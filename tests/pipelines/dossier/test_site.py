@@ -1,6 +1,7 @@
 """An output folder from night to night."""
 
 import json
+import re
 import shutil
 import uuid
 
@@ -10,6 +11,8 @@ import pytest
 from support.article_files import json_lines, write
 from support.dam_story import chronoglot
 from support.orlu_story import DAM, articles
+
+from chronoglot.pipelines.dossier import rendering
 
 
 @pytest.fixture
@@ -77,3 +80,22 @@ def test_three_nights(build, show, tmp_path):
     assert [each.id for each in own] == [each.id for each in feed.entries]
     assert len({uuid.UUID(each.id) for each in own}) == 4
     assert feed.entries[0].link == "dam/en/timeline.html#d2031-05-19"
+
+
+def test_an_unchanged_timeline_is_not_rendered_again(build, monkeypatch):
+    build(DAM)
+    output = build(DAM, night=2)
+    (output / "dam/en/timeline.md").write_text("Damaged")
+    rendered = []
+    for name in ("render_exports", "timeline_page"):
+        real = getattr(rendering, name)
+        spy = lambda edition, name=name, real=real: rendered.append(name) or real(edition)  # noqa: E731
+        monkeypatch.setattr(rendering, name, spy)
+    build(DAM, night=3)
+    build(DAM, night=4)
+    assert rendered == ["render_exports"]
+    assert (output / "dam/en/timeline.md").read_text().startswith("# Dam")
+    page = (output / "dam/en/timeline.html").read_text()
+    assert re.findall(r"(?:Built|Compared with): June \d", page) == [
+        *("Built: June 4", "Compared with: June 3")
+    ]

@@ -87,11 +87,11 @@ def test_pin_drop_and_correct(build, method):
     assert {(each["kind"], each["number"]) for each in unmatched} == {("drop", 2), ("pin", 2)}
     assert "&lt;b&gt;Cracks" in (output / "dam/en/timeline.html").read_text()
     report = [each.text for each in docx.Document(output / "dam/en/timeline.docx").paragraphs]
-    assert report[2:5] == [
+    assert report[3:6] == [
         *("April 1, 2031 · Pinned by an editor", "<b>Cracks</b> were found. [1]"),
         "Written by an editor",
     ]
-    assert report[-2] == "[2] example.org · May 12, 2031 · https://example.org/12"
+    assert report[-2] == "[2]\texample.org · May 12, 2031 · https://example.org/12"
 
 
 @pytest.mark.parametrize(
@@ -104,6 +104,9 @@ def test_pin_drop_and_correct(build, method):
         ("[[drop]]\ntopic = 'a'", "it needs date, original or article_id"),
         ("[[pin]]\ndate = 2031-05-05\ntext = 'A.'\nurl = 'javascript:x'", "http or https"),
         ("[[pin]]\ndate = 2031-05-05\n[[drop]]\ndate = 2031-05-05", "pin 1 and drop 1 both"),
+        ("[[pin]]\ndate = 2031-05-05\nfirst = true", "pin 1: first goes with exact = true"),
+        ("[[key]]\ndate = 2031-05-05\nmajor = 'yes'", "key 1: .*major"),
+        ("[[title]]\ntext = ' '", "title 1: it needs text"),
         ("[[pin]\n", "not valid TOML.*line 1"),
     ],
 )

@@ -20,6 +20,7 @@ from support.rendered_timelines import flood, hostile, may, render_timeline, sen
 
 from chronoglot.model.languages import language_data
 from chronoglot.schemas.errors import InputError
+from chronoglot.schemas.site import Stamp
 from chronoglot.schemas.timeline_json import timeline_from_json
 from chronoglot.schemas.timelines import Coverage, Entry, Event, Source, Timeline
 from chronoglot.schemas.warnings import Concern
@@ -31,6 +32,7 @@ from chronoglot.transforms.exports.localization import page_phrases
 from chronoglot.transforms.exports.pages import notebook_html
 from chronoglot.transforms.exports.table import timelines_table
 from chronoglot.transforms.exports.terminal import print_timeline
+from chronoglot.transforms.exports.word import to_docx
 from chronoglot.transforms.readers.saved_timelines import parse_timelines
 
 FILES = render_timeline(flood())
@@ -207,6 +209,39 @@ def test_timelinejs():
     assert [event["start_date"]["day"] for event in events] == [2, 5, 9, 20]
     assert events[1]["text"]["headline"] == "The mayor resigned."
     assert "<em>Not reported in English</em>" in events[1]["text"]["text"]
+
+
+def test_timelinejs_marks_edits_and_the_scorers_file_does_not():
+    own = sentence("Cracks showed.", article_id="", url="", edited="written")
+    entry = Entry(date=may(2), score=1, sentences=(own,), pinned=True)
+    files = render_timeline(dataclasses.replace(flood(), entries=(entry,)))
+    assert json.loads(files["timelinejs.json"])["events"][0]["text"]["text"] == (
+        "<p>Cracks showed.<br><small>Written by an editor</small></p>"
+        "<p><small>Pinned by an editor</small></p>"
+    )
+    assert files["timeline.txt"].decode().splitlines()[:2] == ["2031-05-02", "Cracks showed."]
+
+
+def test_the_word_report():
+    line = sentence("The dam broke.", headline="Flood in Orlu", outlet="The Post")
+    entries = (Entry(date=may(2), score=1, sentences=(line,)), flood().entries[1])
+    built = Stamp(dt.datetime(2031, 6, 1, 5, tzinfo=dt.UTC), may(31))
+    report = docx.Document(
+        io.BytesIO(to_docx(dataclasses.replace(flood(), entries=entries), built))
+    )
+    texts = [each.text for each in report.paragraphs]
+    assert texts[:2] == ["Orlu flood", "May 2, 2031 – May 5, 2031"]
+    assert texts[2].endswith("Built: May 31, 2031")
+    assert texts[3:6] == ["May 2, 2031", "The dam broke. [1]", "May 5, 2031"]
+    assert texts[-4] == f"[1]\t“Flood in Orlu” · The Post · May 3, 2031 · {line.url}"
+    assert texts[-2] == "[3]\tar/7 · May 3, 2031"
+    assert [link.url for link in report.paragraphs[-4].hyperlinks] == [line.url]
+    assert report.paragraphs[4].hyperlinks[0].fragment == "source1"
+    assert report.element.xpath("//w:bookmarkStart/@w:name")[0] == "source1"
+    footer = report.sections[0].footer.paragraphs[0]._p
+    assert footer.xpath("w:fldSimple/@w:instr") == ["PAGE", "NUMPAGES"]
+    properties = report.core_properties
+    assert (properties.created, properties.modified) == (built.time, built.time)
 
 
 def test_hostile_text_stays_text_everywhere():

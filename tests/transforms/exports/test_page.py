@@ -3,12 +3,13 @@
 import dataclasses
 import itertools
 import math
+import re
 
 import pytest
 from support.browser import days
 from support.rendered_timelines import flood, hostile, long_life, may, sentence
 
-from chronoglot.schemas.timelines import Entry
+from chronoglot.schemas.timelines import Coverage, Entry
 
 
 def test_it_reads_without_scripts(show):
@@ -161,6 +162,13 @@ def test_a_long_story_opens_with_its_major_days(show):
 SEARCHED = (
     (2, sentence("The mayor’s office counted 20 boats.")),
     (12, sentence("Boats counted the office.", "أُغلق الميناء ٣٠ يومًا.", "ar")),
+    (
+        14,
+        sentence(
+            "The U.N. met in Orlu, Brenn, until 1,500 left.", "联合国开会，1500人离开。", "zh"
+        ),
+    ),
+    (16, sentence("Nato was under fire.", "Un soldado vio un avión.", "es", published=may(17))),
     (20, sentence("The port shut.", headline="Harbour closes", outlet="The Post", url="")),
 )
 
@@ -177,6 +185,18 @@ SEARCHED = (
         ("example.org", []),
         ("اغلق 30", [12]),
         ("(", []),
+        ("UN", [14]),
+        ("un", [16]),
+        ("NATO", [16]),
+        ("ort", []),
+        ("boat", [2, 12]),
+        ("ميناء", [12]),
+        ("开会，离开", [14]),
+        ("Brenn, Orlu.", [14]),
+        ("The U.N. met in Orlu, Brenn, until 1,500 left.", [14]),
+        ('"orlu brenn"', [14]),
+        ("May 20, 2031", [20]),
+        ("May 17, 2031", [16]),
     ],
 )
 def test_search(show, query, expected):
@@ -186,7 +206,84 @@ def test_search(show, query, expected):
     page.uncheck("#originals")
     page.fill("#search", query)
     assert days(page) == expected
-    assert page.locator(".original:visible").count() == (expected == [12])
+    is_in_the_original = query == "un" or not query.isascii()
+    assert page.locator(".original:visible").count() == is_in_the_original
+
+
+@pytest.mark.parametrize("language", ["ar", "cs", "de", "es", "he", "ko", "ru", "zh"])
+def test_a_date_is_found_as_it_is_shown(show, language):
+    page = show(keyed(language))
+    for shown in (".brief time", "#d2031-05-02 h2"):
+        page.fill("#search", page.locator(shown).first.inner_text())
+        assert days(page) == [2]
+
+
+def keyed(language="en"):
+    """The key events have the lowest scores."""
+    entries = (
+        Entry(date=may(day), score=day, sentences=(sentence(f"Event {day}."),), major=day < 4)
+        for day in range(2, 14)
+    )
+    return dataclasses.replace(flood(language), entries=tuple(entries))
+
+
+def test_key_events_are_the_last_to_go(show):
+    page = show(keyed())
+    page.fill("#days", "3")
+    assert days(page) == [2, 3, 13]
+
+
+def test_the_address_and_the_controls_agree(show):
+    page = show(keyed())
+    page.goto(f"{page.url}?days=abc&language=xx&originals=no&unreported=true")
+    assert (len(days(page)), page.url.endswith(".html")) == (12, True)
+    page.fill("#search", "13")
+    page.locator(".brief a").first.click()
+    assert (page.input_value("#search"), days(page, ".day:target:visible")) == ("", [2])
+    page.go_back()
+    page.locator("#d2031-05-02").wait_for(state="hidden")
+    assert page.input_value("#search") == "13"
+    assert (days(page), page.url.endswith("?search=13")) == ([13], True)
+
+
+def test_paper_names_the_filter(show):
+    page = show(flood())
+    page.fill("#search", "mayor")
+    page.select_option("#language", "es")
+    page.emulate_media(media="print")
+    assert page.locator("#controls").inner_text().split("\n") == [
+        *("Days shown: 1 of 4", "", "Search: mayor · Line was written in: Spanish")
+    ]
+
+
+def test_one_busy_day_does_not_flatten_the_chart(show):
+    counts = (
+        Coverage(may(day), "en", 40 if day == 9 else 2 + 2 * (day % 2)) for day in range(1, 21)
+    )
+    page = show(dataclasses.replace(flood(), coverage=tuple(counts)))
+    tops = re.findall(r"M(\d+)\.15 100V(\d+)", page.locator(".row path").get_attribute("d"))
+    assert tops[:2] == [("0", "0"), ("1", "50")]
+    assert page.locator(".cut text").all_text_contents() == ["40"]
+
+
+@pytest.mark.parametrize(
+    ("language", "counts", "source"),
+    [
+        ("ar", ["3 مقالات", "4 مقالات", "مقال واحد", "مقالان"], "example.org، "),
+        ("he", ["3 כתבות", "4 כתבות", "כתבה אחת", "שתי כתבות"], "example.org, "),
+        ("zh", ["3篇文章", "4篇文章", "1篇文章", "2篇文章"], "example.org，2031年5月3日"),
+    ],
+)
+def test_plurals_and_punctuation_are_the_languages_own(show, language, counts, source):
+    page = show(flood(language))
+    assert page.locator(".why b").all_inner_texts() == counts
+    assert source in page.locator(".source").first.inner_text()
+
+
+def test_english_labels_do_not_run_from_right_to_left(show):
+    page = show(flood("ur"))
+    assert page.locator("html").get_attribute("dir") == "ltr"
+    assert page.locator(".text").first.get_attribute("dir") == "rtl"
 
 
 def test_a_page_in_arabic_is_mirrored(show):

@@ -53,8 +53,11 @@ function patternOf(text, isUnfinished = false) {
   const before = /\d/.test(first) ? "(?<!\\d)" : IS_LETTER.test(first) ? `(?<=(?<!${LETTER})${joined})` : "";
   const isOpen = isUnfinished || !IS_LETTER.test(last) || /\p{sc=Hangul}/u.test(last);
   const after = /\d/.test(last) ? "(?!\\d)" : isOpen ? "" : `(?!(?!\\p{sc=Hangul})${LETTER})`;
-  // "UN" is also "U.N.", and is not the Spanish "un".
-  if (/^\p{Lu}{2,4}$/u.test(letters.join(""))) return new RegExp(before + letters.join("\\.?") + after, "gu");
+  // "UN" is also "U.N.", and is not the Spanish "un". "NATO" is also "Nato".
+  if (/^\p{Lu}{2,4}$/u.test(letters.join(""))) {
+    const spelled = letters.map((each, n) => (n && letters.length > 2 ? `[${each}${each.toLowerCase()}]` : each));
+    return new RegExp(before + spelled.join("\\.?") + after, "gu");
+  }
   return new RegExp(before + pieces.join("[\\p{P}\\p{S}\\s]+") + after, "giu");
 }
 
