@@ -37,7 +37,7 @@ class Edit:
     articles: int = 0
     """How many the timeline had then. With another number, the line's marks may be untrue."""
     replaces: tuple[str, ...] = ()
-    """The originals whose place that line takes."""
+    """The originals whose place that line takes. Its own stands for any telling of its event."""
     first: bool = False
     """Whether a pinned line opens its day."""
     major: bool = True

@@ -16,10 +16,6 @@ from chronoglot.model.events.editing import (
 )
 from chronoglot.schemas.edits import Edit, Edits
 from chronoglot.schemas.timelines import Entry, Timeline, TimelineSentence
-from chronoglot.schemas.warnings import Concern
-
-# These are no doubts that an editor could settle by looking.
-_UNTRANSLATED = (Concern.NO_TRANSLATOR.value, Concern.FAILED.value)
 
 
 def with_exact_edits(timeline: Timeline, edits: Edits) -> Timeline:
@@ -88,8 +84,7 @@ class _Revision:
         day, pins = entry.date, self._exact.pins_on(entry.date)
         held = {pin: line for pin in pins if (line := self._held(pin, entry))}
         bare = [pin for pin in pins if not (pin.text or pin.names_a_line)]
-        # A spare day's own line comes only with a pin that brings none.
-        told = entry.sentences if is_chosen or (bare and not held) else ()
+        told = entry.sentences if is_chosen else ()
         lines, displaced = self._merged(told, held, day)
         sentences = tuple(self._reworded(each, day) for each in lines)
         self._applied.update([*held, *bare] if sentences else ())
@@ -132,10 +127,11 @@ class _Revision:
                 *(n for n, each in enumerate(told) if pin in self._pins_of(each)),
             ]
             # A later build may tell the editor's event in another sentence.
+            stands_for_event = _words(pin.original) in wanted
             retold = [
                 n
                 for n, each in enumerate(told)
-                if wanted and same_event(each, line) and not self._pins_of(each)
+                if stands_for_event and same_event(each, line) and not self._pins_of(each)
             ]
             if found := named or [n for n in retold if n not in places.values()]:
                 places[pin] = found[0]
@@ -173,8 +169,7 @@ class _Revision:
             line = corrected_line(line, edit)
         checks = _checks_of(line, self._exact)
         self._applied.update(checks)
-        is_settled = checks and not line.warning.startswith(_UNTRANSLATED)
-        return replace(line, warning="") if is_settled else line
+        return replace(line, warning="") if checks else line
 
 
 def _words(text: str) -> tuple[str, ...]:

@@ -73,7 +73,7 @@ def _purge(dossier: Dossier, rules: Forgotten) -> None:
     def rest_of(edit: Edit) -> Edit | None:
         if edit.line:
             line = line_without_articles(edit.line, is_forgotten)
-            return line and replace(edit, line=line)
+            return replace(edit, line=line) if line else None
         # A drop still guards against the line's copies in other articles.
         is_moot = edit.exact and edit.kind != "drop" and edit.article_id in gone | rules.names
         return None if is_moot else edit

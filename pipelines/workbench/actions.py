@@ -80,8 +80,8 @@ def move(copy: WorkingCopy, action: Action) -> Change:
     label, pin = f"Moved a line from {line.day} to {day}", copy.pin_of(line)
     if day == line.day:
         return Change(label)
-    held = _with_line(copy, line, pin)
-    return Change(label, [replace(held, date=day, first=False)], [pin] if pin else [])
+    moved = _placed(copy, replace(_with_line(copy, line, pin), date=day, first=False))
+    return Change(label, [moved], [pin] if pin else [])
 
 
 def put_first(copy: WorkingCopy, action: Action) -> Change:
@@ -117,19 +117,17 @@ def add(copy: WorkingCopy, action: Action, sentence: TimelineSentence) -> Change
     drops = copy.drops_of(sentence, day)
     if filed := [each for each in drops if not each.exact]:
         raise InputError(f"The edits file drops this sentence, in {filed[0].label}.")
-    removed = [*drops, *exact.naming("pin", sentence.original, sentence.article_id)]
-    pin = _pin(copy, Line(day, sentence))
-    if not action.line:
-        if any(same_event(each, sentence) for each in copy.built_lines(day)):
-            pin = replace(pin, replaces=())
-        return Change(f"Added a line to {day}", [pin], removed)
-    old = copy.line(action.line)
-    if old_pin := copy.pin_of(old):
-        pin, removed = replace(pin, first=old_pin.first), [*removed, old_pin]
-    replaces = dict.fromkeys([*(old_pin.replaces if old_pin else ()), old.sentence.original])
-    return Change(
-        f"Chose another sentence for {day}", [replace(pin, replaces=(*replaces,))], removed
-    )
+    pins, label = exact.naming("pin", sentence.original, sentence.article_id), "Added a line to"
+    pin, replaces = _pin(copy, Line(day, sentence)), list[str]()
+    if action.line:
+        old, label = copy.line(action.line), "Chose another sentence for"
+        replaces.append(old.sentence.original)
+        if old_pin := copy.pin_of(old):
+            pin, pins = replace(pin, first=old_pin.first), [*pins, old_pin]
+    # What the pins that go had displaced must not come back.
+    replaces += [original for each in pins for original in each.replaces]
+    pin = _placed(copy, replace(pin, replaces=tuple(replaces)))
+    return Change(f"{label} {day}", [pin], [*drops, *pins])
 
 
 def pin_day(copy: WorkingCopy, action: Action) -> Change:
@@ -140,16 +138,12 @@ def pin_day(copy: WorkingCopy, action: Action) -> Change:
 def unpin_day(copy: WorkingCopy, action: Action) -> Change:
     """The lines that the editor has corrected, chosen or marked stay held."""
     day, exact = action.date, copy.edits.exact
-    plain = [
-        Line(day, each)
-        for each in _entry(copy, day).sentences
-        if not each.edited and any(each.id == other.id for other in copy.built_lines(day))
-    ]
     is_key = any(each.date == day and each.major for each in exact.of_kind("key"))
-    holds = {_pin(copy, each).id for each in plain if not is_key} | {
-        _edit(copy, "pin", date=day).id
-    }
-    return Change(f"Unpinned {day}", removed=[e for e in exact.pins_on(day) if e.id in holds])
+    displaced = {o for pin in exact.of_kind("pin") for o in pin.replaces if o != pin.original}
+    built = {each.original for each in copy.built_lines(day)} - displaced
+    plain = (s for s in _entry(copy, day).sentences if s.original in built and not s.edited)
+    holds = [_pin(copy, each) for each in _on(day, plain) if not is_key]
+    return Change(f"Unpinned {day}", removed=[_edit(copy, "pin", date=day), *holds])
 
 
 def drop_day(copy: WorkingCopy, action: Action) -> Change:
@@ -208,8 +202,17 @@ def _pin(copy: WorkingCopy, line: Line) -> Edit:
     if event := kept.event:
         kept = replace(kept, event=replace(event, reports=event.reports[:_REPORTS_KEPT]))
     articles = sum(each.articles for each in copy.built.coverage)
-    held = {"line": kept, "articles": articles, "replaces": (kept.original,)}
-    return _naming(copy, "pin", kept, date=line.day, **held)
+    return _placed(copy, _naming(copy, "pin", kept, date=line.day, line=kept, articles=articles))
+
+
+def _placed(copy: WorkingCopy, pin: Edit) -> Edit:
+    """It also stands for later tellings of its event, unless the editor has one beside it."""
+    if not (pin.line and pin.date):
+        return pin
+    others = [each for each in dict.fromkeys(pin.replaces) if each != pin.original]
+    beside = (e for e in copy.built_lines(pin.date) if e.original not in (pin.original, *others))
+    is_alone = not any(same_event(each, pin.line) for each in beside)
+    return replace(pin, replaces=(*others, *[pin.original] * is_alone))
 
 
 def _with_line(copy: WorkingCopy, line: Line, pin: Edit | None) -> Edit:

@@ -1,5 +1,6 @@
 """A process for slow work, so that an edit never waits for it."""
 
+import logging
 import multiprocessing
 import os
 import pkgutil
@@ -52,6 +53,8 @@ def _follow(lifeline: Any) -> None:
         lifeline.poll(None)
         os._exit(0)
 
+    # The build has warned of these models already.
+    logging.disable(logging.WARNING)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end, daemon=True).start()
 

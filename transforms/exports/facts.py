@@ -79,8 +79,8 @@ def is_translated(sentence: TimelineSentence, language: str) -> bool:
 
 def text_language(sentence: TimelineSentence, reader: str) -> str:
     """The reader's, unless the sentence is shown as it was written."""
-    untranslated = sentence.warning and sentence.text.split() == sentence.original.split()
-    return sentence.language if untranslated else reader
+    is_as_written = sentence.text.split() == sentence.original.split()
+    return sentence.language if is_as_written else reader
 
 
 def warned_lines(timeline: Timeline) -> int:

@@ -10,6 +10,8 @@ from chronoglot.model.events.exact_edits import with_exact_edits
 from chronoglot.schemas.edits import Edit, Edits
 from chronoglot.schemas.timelines import Coverage, Entry, Event, Source, Timeline
 from chronoglot.schemas.warnings import Concern
+from chronoglot.transforms.exports.facts import provenance
+from chronoglot.transforms.exports.localization import Wording
 from chronoglot.transforms.readers.edits_file import edits_toml, read_edits
 
 FLOOD, MAYOR = Event("flood", {"en": 2}), Event("mayor", {"es": 1}, unreported=True)
@@ -51,7 +53,7 @@ AS_BUILT = told(BUILT)
         ([edit("drop", BROKE)], AS_BUILT | {5: [BOATS.text]}),
         ([edit("drop", day=5)], {12: [QUIT.text]}),
         ([edit("drop", QUIT)], {5: AS_BUILT[5]}),
-        ([edit("pin", day=19)], AS_BUILT | {19: [SPARE.text]}),
+        ([edit("pin", SPARE, 19)], AS_BUILT | {19: [SPARE.text]}),
         ([edit("pin", day=19, text="Mine.")], AS_BUILT | {19: ["Mine."]}),
         ([edit("pin", day=20)], AS_BUILT),
         ([edit("pin", BURST, 5)], AS_BUILT | {5: [BROKE.text, BOATS.text, BURST.text]}),
@@ -93,6 +95,13 @@ def test_a_held_line_loses_its_marks_once_nobody_knows_them_to_be_true():
 def test_a_check_is_of_one_wording():
     checks = (edit("check", QUIT, text=text) for text in ("He quit.", "He resigned."))
     assert [edited(each).entries[1].sentences[0].warning for each in checks] == ["", QUIT.warning]
+
+
+def test_a_checked_line_that_has_no_translation_is_not_called_translated():
+    german = sentence("Er ging.", language="de", warning=Concern.NO_TRANSLATOR.about())
+    built = replace(BUILT, entries=(Entry(date=may(5), score=1, sentences=(german,)),))
+    [line] = edited(edit("check", german, text=german.text), built=built).entries[0].sentences
+    assert (line.warning, provenance(line, Wording("en"))) == ("", "Written in German")
 
 
 def test_a_key_event_and_a_title():

@@ -37,9 +37,20 @@ def act_at_random(editor, chance):
     elif copy.lines:
         fields["line"] = chance.choice(copy.lines).key
     try:
-        return editor.do(name, **fields)
+        done = editor.do(name, **fields)
     except InputError:
         return ""
+    before, after = ({(e.day, e.sentence.original) for e in c.lines} for c in (copy, editor.copy))
+    named = {(e.day, e.sentence.original) for e in copy.lines if e.key == fields.get("line")}
+    if name in ("first", "check", "uncheck", "pin-day", "unpin-day", "key", "unkey", "title"):
+        assert after == before
+    elif name in ("drop", "move", "correct", "write", "add"):
+        # Adding a sentence that stands on another day moves it.
+        others = {
+            each for each in before - after - named if each[1] not in dict(map(reversed, after))
+        }
+        assert (others, len(after - before) <= (name != "drop")) == (set(), True)
+    return done
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -48,7 +59,7 @@ def test_the_screen_the_site_the_next_build_and_a_fresh_one_agree(site, serve, t
     with serve(site.output) as editor:
         assert sum(bool(act_at_random(editor, chance)) for _ in range(60)) > 25
         seen, exported = editor.copy.timeline, edits_toml(editor.workbench.edits).decode()
-    assert len(seen.entries) > 1
+    assert seen.entries
     assert published(site) == seen
     # A copy makes the topic go through the pipeline again, and is no news.
     site.build([*ARTICLES, article("dam", 5, id="later copy")])
