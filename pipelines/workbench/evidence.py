@@ -28,6 +28,7 @@ class Evidence:
         self._store, self._writer, self._searcher = store, Helper(), Helper()
         self._offers: dict[tuple[str, str, str], Offer] = {}
         self._found: dict[tuple[Materials, dt.date], Sequence[Candidate]] = {}
+        self._known: dict[tuple[str, str, str], Materials] = {}
         self._lock, self._ready = threading.Lock(), set[Materials]()
 
     def get_ready(self, copy: WorkingCopy) -> None:
@@ -103,8 +104,8 @@ class Evidence:
         return offered
 
     def _candidates(self, copy: WorkingCopy, day: dt.date) -> Sequence[Candidate]:
-        if not copy.plan or day in (kept := self._kept(copy)):
-            return kept[day] if copy.plan else ()
+        if day in (kept := self._kept(copy)) or not copy.plan:
+            return kept.get(day, ())
         if (key := (self._materials(copy), day)) not in self._found:
             self._found[key] = self._searcher.ask("candidates_of", *key)
         return self._found[key]
@@ -114,7 +115,11 @@ class Evidence:
         return _kept_candidates(copy.dossier.folder.path(name)) if name else {}
 
     def _materials(self, copy: WorkingCopy) -> Materials:
-        return Materials.of(copy, self._store)
+        if (
+            key := (copy.record.folder, copy.record.plan, copy.record.documents)
+        ) not in self._known:
+            self._known[key] = Materials.of(copy, self._store)
+        return self._known[key]
 
 
 @functools.lru_cache(maxsize=8)

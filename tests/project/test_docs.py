@@ -32,6 +32,9 @@ def test_the_guide_leads_from_a_pile_to_an_edited_report(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # "auto" would download a neural translator, and take minutes over these sentences.
     monkeypatch.setattr(planning._Planner, "best", planning._Planner.apertium)
+    # The workbench would serve until it is stopped.
+    monkeypatch.setattr("uvicorn.Server.run", lambda *_: None)
+    monkeypatch.setattr("webbrowser.open", lambda _: None)
     guide = (ROOT / "docs/guide.md").read_text("utf-8")
     for kind, block in re.findall(r"^```(\w+)\n(.*?)^```", guide, re.DOTALL | re.MULTILINE):
         if kind == "toml":

@@ -7,12 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from support.gcs import BUCKET, emulator
 from support.nights import Desk, article, edit, files_that_hold, line
 from support.workbench import ARTICLES
 
+from chronoglot.pipelines.dossier.between_builds import publish_exact_edits
 from chronoglot.pipelines.runtime.publishing import Publication
 from chronoglot.pipelines.workbench.actions import ACTIONS
 from chronoglot.schemas import InputError, read_timeline
+from chronoglot.schemas.errors import ChronoglotError
+from chronoglot.schemas.files import Folder
+from chronoglot.schemas.timeline_json import read_saved_text
 from chronoglot.transforms.readers.edits_file import edits_toml
 
 RELEASED = Path(__file__).parents[2] / "project/released"
@@ -129,6 +134,19 @@ def test_what_is_dropped_or_forgotten_is_in_no_published_file(site, serve):
     site.change("--forget=2031-05-19")
     assert files_that_hold(site.folder / "site", "inquiry") == []
     assert files_that_hold(site.dossier, "inquiry") == []
+
+
+def test_in_a_bucket_it_does_not_oust_a_build(site, serve):
+    with emulator() as cloud:
+        for name in (local := Folder(str(site.output))).files():
+            cloud.root.write(f"site/{name}", local.read(name))
+        page = f"{BUCKET}/site/dam/en/timeline.txt"
+        output, dossier = cloud.root / "site", Folder(str(site.dossier))
+        with serve(output.url, dossier.url) as editor, Publication(output).claim():
+            editor.do("write", day=1, text="Cracks show.")
+            with pytest.raises(ChronoglotError, match="A build is at work"):
+                publish_exact_edits(output, dossier)
+        assert "Cracks show." in read_saved_text(page)
 
 
 def test_a_killed_workbench_is_published_by_the_next(site, serve, monkeypatch):
