@@ -14,26 +14,25 @@ import apache_beam as beam
 
 from chronoglot.model.dates.tagging import find_mentions, with_mentions
 from chronoglot.model.embedding import DEFAULT_EMBEDDER, prepare_embedder
-from chronoglot.model.entries import write_entries
 from chronoglot.model.translation import prepare_translation
 from chronoglot.model.translation.planning import stray_languages
 from chronoglot.pipelines.runtime.models import choose_models
 from chronoglot.pipelines.runtime.runners import Runner
 from chronoglot.pipelines.workbench.materials import Materials
 from chronoglot.schemas.articles import DEFAULT_TOPIC, Document
-from chronoglot.schemas.candidates import Candidate, ChosenDay, DayDraft
+from chronoglot.schemas.candidates import Candidate, ChosenDay, DayDraft, DaySummary
 from chronoglot.schemas.edits import Edit
 from chronoglot.schemas.parquet import parquet_files, records_in
 from chronoglot.schemas.settings import Models, TimelineRequest
 from chronoglot.schemas.timelines import TimelineSentence
 from chronoglot.transforms.base import PCollection
-from chronoglot.transforms.cache.generation import load_models
 from chronoglot.transforms.ingest.cleaning import CleanArticles
 from chronoglot.transforms.ingest.keeping import ReadKeptArticles
 from chronoglot.transforms.ingest.tagging import TagDates
 from chronoglot.transforms.records import WriteRecords
 from chronoglot.transforms.stories.queries import FocusOnQuery
 from chronoglot.transforms.timeline.find_events import FindEvents
+from chronoglot.transforms.timeline.write_entries import WriteEntries
 
 Record = TypeVar("Record")
 
@@ -83,8 +82,9 @@ def lines_for(
         for place, each in enumerate(candidates)
     ]
     is_foreign = any(each.language != materials.target for each in candidates)
-    loaded = load_models(_translating(materials) if is_foreign else Models())
-    written = sorted(write_entries(drafts, loaded), key=lambda each: each.day.place)
+    write = WriteEntries(_translating(materials) if is_foreign else Models())
+    written = _results(lambda start: start | beam.Create(drafts) | write, DaySummary)
+    written.sort(key=lambda each: each.day.place)
     return [
         replace(summary.sentences[0], event=candidate.event)
         for summary, candidate in zip(written, candidates, strict=True)

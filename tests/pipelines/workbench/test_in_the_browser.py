@@ -1,5 +1,6 @@
 """An editor at work, in a real browser on the real server."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -139,9 +140,7 @@ def test_the_list_to_check_is_worked_through_by_keyboard(serve, tab, tmp_path):
 
 @needs_apertium
 def test_evidence_on_a_phone(serve, tab, tmp_path):
-    spanish = (
-        "El ejército abrió el viernes un hospital en Orlu.\nHay <b>camas</b> para cien heridos."
-    )
+    spanish = "El ejército abrió hoy un hospital en Orlu.\nHay <b>camas</b> para cien heridos."
     desk = Desk(tmp_path, "--dates=1", "--sentences=1", "--translator=apertium")
     retold = "The Orlu dam broke on Monday, and the water flooded the valley below it."
     others = [article("dam", 5, 3, text=retold), article("dam", 2, 1, text=spanish)]
@@ -180,7 +179,7 @@ def test_evidence_on_a_phone(serve, tab, tmp_path):
         assert page.locator(".article b, .passage-translation b").count() == 0
         press(page, "‹ Back")
         press(offer, "Add")
-        expect(day(page, 30)).to_contain_text("Machine-translated from Spanish")
+        expect(day(page, 30)).to_contain_text(re.compile(r"today \[.*Machine-translated", re.S))
         assert axe.run(page).generate_snapshot() == ""
         assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert list(desk.lines()) == [5, 30]
