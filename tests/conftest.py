@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["support.browser", "support.fixtures", "support.hub", "support.workbench"]
+pytest_plugins = ["support.browser", "support.fixtures", "support.hub"]
 
 os.environ["NO_GCE_CHECK"] = "true"
 if "PYTEST_XDIST_WORKER" in os.environ:
