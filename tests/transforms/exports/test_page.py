@@ -283,7 +283,7 @@ def test_plurals_and_punctuation_are_the_languages_own(show, language, counts, s
 def test_english_labels_do_not_run_from_right_to_left(show):
     page = show(flood("ur"))
     assert page.locator("html").get_attribute("dir") == "ltr"
-    assert page.locator(".text").first.get_attribute("dir") == "rtl"
+    assert page.locator(".text[lang=ur]").first.get_attribute("dir") == "rtl"
 
 
 def test_a_page_in_arabic_is_mirrored(show):
