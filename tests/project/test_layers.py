@@ -50,7 +50,7 @@ def test_one_module_reaches_the_file_systems():
 
 @pytest.mark.parametrize("folder", ["readers", "exports"])
 def test_readers_and_exports_need_no_beam(folder):
-    modules = [module_of(path) for path in (ROOT / "transforms" / folder).glob("*.py")]
+    modules = [module_of(path) for path in (ROOT / "transforms" / folder).rglob("*.py")]
     libraries = imported_by(*modules)
     assert ("pyarrow" in libraries, "apache_beam" in libraries) == (True, False)
 

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from chronoglot.transforms.readers.csv_rows import csv_rows
-from chronoglot.transforms.readers.document_rows import docx_rows, rtf_rows, text_rows
-from chronoglot.transforms.readers.fields import Fields
-from chronoglot.transforms.readers.json_rows import json_rows
-from chronoglot.transforms.readers.parquet_rows import parquet_rows
+from chronoglot.transforms.readers.documents.text_rows import docx_rows, rtf_rows, text_rows
 from chronoglot.transforms.readers.pieces import Part, Rows
+from chronoglot.transforms.readers.records.fields import Fields
 from chronoglot.transforms.readers.streams import Content
-from chronoglot.transforms.readers.web_rows import feed_rows, html_rows, warc_rows
-from chronoglot.transforms.readers.xlsx_rows import xlsx_rows
+from chronoglot.transforms.readers.tables.csv_rows import csv_rows
+from chronoglot.transforms.readers.tables.json_rows import json_rows
+from chronoglot.transforms.readers.tables.parquet_rows import parquet_rows
+from chronoglot.transforms.readers.tables.xlsx_rows import xlsx_rows
+from chronoglot.transforms.readers.web.html_rows import feed_rows, html_rows, warc_rows
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from typing import BinaryIO
 from chronoglot.schemas.files import open_file
 from chronoglot.schemas.read_options import ReadOptions
 from chronoglot.transforms.readers.faults import MAX_RECORD_SIZE, MIB
-from chronoglot.transforms.readers.parquet_rows import stored_groups
 from chronoglot.transforms.readers.pieces import Part
+from chronoglot.transforms.readers.tables.parquet_rows import stored_groups
 
 _LARGEST_PART = 100 * MIB
 _BYTES_PER_CHARACTER = 4

@@ -11,7 +11,6 @@ from chronoglot.schemas.articles import Article, LeftOut
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.files import open_file
 from chronoglot.schemas.read_options import ReadOptions
-from chronoglot.transforms.readers.days import needs_order
 from chronoglot.transforms.readers.discovery import find_files
 from chronoglot.transforms.readers.faults import (
     MIB,
@@ -19,15 +18,16 @@ from chronoglot.transforms.readers.faults import (
     MissingFieldError,
     UndecodableError,
 )
-from chronoglot.transforms.readers.fields import Fields, plain_name
 from chronoglot.transforms.readers.formats import FORMATS
-from chronoglot.transforms.readers.json_rows import is_json_lines
 from chronoglot.transforms.readers.layout import locate_parts
-from chronoglot.transforms.readers.parquet_rows import row_group_sizes
 from chronoglot.transforms.readers.pieces import WHOLE_FILE, Part, Piece, group_parts
 from chronoglot.transforms.readers.reading import dates_of, file_order, part_rows, read_piece
-from chronoglot.transforms.readers.records import ArticleMaker
+from chronoglot.transforms.readers.records.article_maker import ArticleMaker
+from chronoglot.transforms.readers.records.days import needs_order
+from chronoglot.transforms.readers.records.fields import Fields, plain_name
 from chronoglot.transforms.readers.streams import Content
+from chronoglot.transforms.readers.tables.json_rows import is_json_lines
+from chronoglot.transforms.readers.tables.parquet_rows import row_group_sizes
 
 Paths = Iterable[str | os.PathLike[str]] | str | os.PathLike[str]
 

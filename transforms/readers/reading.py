@@ -13,18 +13,18 @@ from chronoglot.schemas.articles import Article, LeftOut, Omission
 from chronoglot.schemas.errors import ChronoglotError
 from chronoglot.schemas.files import open_file
 from chronoglot.schemas.read_options import DateOrder, ReadOptions
-from chronoglot.transforms.readers.days import settle_order
 from chronoglot.transforms.readers.faults import (
     BadRecordError,
     DamagedFileError,
     NotAnArticleError,
     UndecodableError,
 )
-from chronoglot.transforms.readers.fields import Fields
 from chronoglot.transforms.readers.formats import FORMATS
-from chronoglot.transforms.readers.markup import storable
 from chronoglot.transforms.readers.pieces import WHOLE_FILE, Part, Piece, Rows
-from chronoglot.transforms.readers.records import ArticleMaker
+from chronoglot.transforms.readers.records.article_maker import ArticleMaker
+from chronoglot.transforms.readers.records.days import settle_order
+from chronoglot.transforms.readers.records.fields import Fields
+from chronoglot.transforms.readers.records.markup import storable
 from chronoglot.transforms.readers.streams import (
     Content,
 )

@@ -11,10 +11,10 @@ from chronoglot.schemas.files import open_file
 from chronoglot.schemas.summaries import Pair
 from chronoglot.transforms.readers.discovery import find_files, names_in
 from chronoglot.transforms.readers.faults import TOO_LARGE, BadRecordError, DamagedFileError
-from chronoglot.transforms.readers.fields import Fields
 from chronoglot.transforms.readers.formats import FORMAT_BY_ENDING
 from chronoglot.transforms.readers.pieces import Part
 from chronoglot.transforms.readers.reading import part_rows
+from chronoglot.transforms.readers.records.fields import Fields
 from chronoglot.transforms.readers.streams import (
     Content,
     bounded_lines,

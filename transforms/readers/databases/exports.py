@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from chronoglot.schemas.languages import normalize_language
-from chronoglot.transforms.readers.days import is_a_date_line
 from chronoglot.transforms.readers.faults import MAX_RECORD_SIZE, TOO_LARGE, BadRecordError
 from chronoglot.transforms.readers.pieces import Rows
+from chronoglot.transforms.readers.records.days import is_a_date_line
 
 Record = dict[str, str]
 

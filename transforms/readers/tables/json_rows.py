@@ -14,10 +14,10 @@ from chronoglot.transforms.readers.faults import (
     DamagedFileError,
     UndecodableError,
 )
-from chronoglot.transforms.readers.fields import Fields
 from chronoglot.transforms.readers.pieces import Part, Rows
+from chronoglot.transforms.readers.records.fields import Fields
 from chronoglot.transforms.readers.streams import Content, bounded_lines, is_undecodable
-from chronoglot.transforms.readers.wrappers import WRAPPER_DEPTH, unwrapped
+from chronoglot.transforms.readers.tables.wrappers import WRAPPER_DEPTH, unwrapped
 
 # Not strict, so that a raw tab in a text does not cost the article.
 _DECODER = json.JSONDecoder(strict=False)

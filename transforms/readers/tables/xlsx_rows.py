@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from chronoglot.transforms.readers.faults import DamagedFileError
-from chronoglot.transforms.readers.fields import Fields
 from chronoglot.transforms.readers.pieces import Part, Rows
+from chronoglot.transforms.readers.records.fields import Fields
 from chronoglot.transforms.readers.streams import Content, check_archive
-from chronoglot.transforms.readers.table_rows import Cells, table_rows
+from chronoglot.transforms.readers.tables.table_rows import Cells, table_rows
 
 _MAX_SHEET_ROWS = 1 << 20
 

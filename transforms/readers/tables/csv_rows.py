@@ -15,10 +15,14 @@ from chronoglot.transforms.readers.faults import (
     BadRecordError,
     UndecodableError,
 )
-from chronoglot.transforms.readers.fields import Fields
 from chronoglot.transforms.readers.pieces import Part, Rows
+from chronoglot.transforms.readers.records.fields import Fields
 from chronoglot.transforms.readers.streams import Content, bounded_lines, is_undecodable
-from chronoglot.transforms.readers.table_rows import HEADER_SEARCH_ROWS, header_score, table_rows
+from chronoglot.transforms.readers.tables.table_rows import (
+    HEADER_SEARCH_ROWS,
+    header_score,
+    table_rows,
+)
 
 _DELIMITERS = ",\t;|"
 _SAMPLE = 1 << 20

@@ -4,8 +4,12 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
 from chronoglot.transforms.readers.faults import BadRecordError
-from chronoglot.transforms.readers.fields import TRAFILATURA_COLUMNS, TRAFILATURA_WIDTHS, Fields
 from chronoglot.transforms.readers.pieces import Rows
+from chronoglot.transforms.readers.records.fields import (
+    TRAFILATURA_COLUMNS,
+    TRAFILATURA_WIDTHS,
+    Fields,
+)
 
 Cells = Sequence[object]
 

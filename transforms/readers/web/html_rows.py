@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from chronoglot.schemas.read_options import ReadOptions
-from chronoglot.transforms.readers.databases import export_of, export_rows
+from chronoglot.transforms.readers.databases.exports import export_of, export_rows
 from chronoglot.transforms.readers.faults import (
     MAX_FILE_SIZE,
     MAX_RECORD_SIZE,
@@ -17,9 +17,9 @@ from chronoglot.transforms.readers.faults import (
     NotAnArticleError,
     quoted,
 )
-from chronoglot.transforms.readers.fields import Fields
-from chronoglot.transforms.readers.markup import check_xml_nesting, html_to_text
 from chronoglot.transforms.readers.pieces import WHOLE_FILE, Part, Rows
+from chronoglot.transforms.readers.records.fields import Fields
+from chronoglot.transforms.readers.records.markup import check_xml_nesting, html_to_text
 from chronoglot.transforms.readers.streams import Content
 
 _DATES = {

@@ -4,8 +4,7 @@ import itertools
 import re
 from typing import Any
 
-from chronoglot.transforms.readers.databases import export_of, export_rows
-from chronoglot.transforms.readers.days import is_a_date_line
+from chronoglot.transforms.readers.databases.exports import export_of, export_rows
 from chronoglot.transforms.readers.faults import (
     MAX_HTML_NESTING,
     MAX_RECORD_SIZE,
@@ -13,8 +12,9 @@ from chronoglot.transforms.readers.faults import (
     DamagedFileError,
     UndecodableError,
 )
-from chronoglot.transforms.readers.fields import Fields
 from chronoglot.transforms.readers.pieces import WHOLE_FILE, Part, Rows
+from chronoglot.transforms.readers.records.days import is_a_date_line
+from chronoglot.transforms.readers.records.fields import Fields
 from chronoglot.transforms.readers.streams import (
     Content,
     bounded_lines,

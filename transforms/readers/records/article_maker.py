@@ -10,8 +10,6 @@ from typing import Any
 from chronoglot.schemas.articles import DEFAULT_TOPIC, Article
 from chronoglot.schemas.languages import normalize_language
 from chronoglot.schemas.read_options import DateOrder, ReadOptions
-from chronoglot.transforms.readers.clock import in_utc, parse_clock
-from chronoglot.transforms.readers.days import parse_day
 from chronoglot.transforms.readers.faults import (
     MAX_COLUMNS,
     MAX_NESTING,
@@ -23,9 +21,11 @@ from chronoglot.transforms.readers.faults import (
     MissingFieldError,
     quoted,
 )
-from chronoglot.transforms.readers.fields import Fields
-from chronoglot.transforms.readers.markup import plain_text, storable
 from chronoglot.transforms.readers.pieces import Part
+from chronoglot.transforms.readers.records.clock import in_utc, parse_clock
+from chronoglot.transforms.readers.records.days import parse_day
+from chronoglot.transforms.readers.records.fields import Fields
+from chronoglot.transforms.readers.records.markup import plain_text, storable
 
 # NewsAPI and GNews end the start of a text with "… [+2345 chars]", and feeds with "[…]".
 _CUT_OFF = re.compile(r"\s*(?:(?:…|\.\.\.)?\s*\[\+?\d+ chars\]|\[(?:…|\.\.\.)\])$")

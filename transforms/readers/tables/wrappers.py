@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from chronoglot.transforms.readers.fields import Fields
+from chronoglot.transforms.readers.records.fields import Fields
 
 # How far down a wrapper may hold its articles, as in {"response": {"docs": [...]}}.
 WRAPPER_DEPTH = 3

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from chronoglot.transforms.readers.faults import DamagedFileError
-from chronoglot.transforms.readers.fields import Fields
 from chronoglot.transforms.readers.pieces import Part, Rows
+from chronoglot.transforms.readers.records.fields import Fields
 from chronoglot.transforms.readers.streams import Content, check_unpacked_size
 
 _BATCH_ROWS = 32

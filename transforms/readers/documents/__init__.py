@@ -1,0 +1,1 @@
+"""Formats that people write and read: text, Word, RTF, PDF and mail."""

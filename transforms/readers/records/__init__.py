@@ -1,0 +1,1 @@
+"""From a record of any format to an article: its fields, dates and text."""

@@ -1,0 +1,1 @@
+"""Formats with columns: CSV, JSON, Excel and Parquet."""

@@ -1,0 +1,1 @@
+"""Saved pages, crawls and feeds. Nothing here fetches anything."""
