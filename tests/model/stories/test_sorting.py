@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 
 from chronoglot.model.stories.keys import countries, sound, spelling
-from chronoglot.model.stories.neighbours import dots, nearest, unit_rows
+from chronoglot.model.stories.neighbours import dots, nearest, strongest, unit_rows
 from chronoglot.model.stories.sketches import features, sketch
 from chronoglot.model.stories.sorting import Sorting, clearly_several
 from chronoglot.model.text.words import runs
@@ -114,3 +114,17 @@ def test_only_a_clear_case_is_several_stories(coverage, size, chief, language, s
 
 def test_nothing_is_not_several_stories():
     assert clearly_several([]) == []
+
+
+@pytest.mark.parametrize(
+    ("row", "kept"),
+    [
+        ([3, 0, -1, 2], [0, 3]),
+        ([1, 7, 3, 6, 2, 5, 4], [1, 2, 3, 5, 6]),
+        ([1, 1, 1, 1, 1, 1], [1, 2, 3, 4, 5]),
+        ([2, 2, 1, 1, 1, 1, 1], [0, 1, 2, 4, 5]),
+        ([0, 0], []),
+    ],
+)
+def test_a_row_keeps_its_five_strongest_with_ties_settled_as_ever(row, kept):
+    assert strongest(sparse.csr_matrix(np.array([row], np.float32)), 5).indices.tolist() == kept
