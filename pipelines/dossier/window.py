@@ -19,9 +19,17 @@ class Window:
     def first(self) -> dt.date:
         return self.last - dt.timedelta(min(self.days, self.last.toordinal()) - 1)
 
-    def paths(self, pattern: str) -> list[str]:
+    def paths(self, pattern: str) -> dict[str, dt.date]:
+        """Each with the first day that it stands for, which for a month may be earlier."""
         days = (self.first + dt.timedelta(n) for n in range((self.last - self.first).days + 1))
-        return list(dict.fromkeys(filled(pattern, day) for day in days))
+        paths: dict[str, dt.date] = {}
+        for day in days:
+            paths.setdefault(filled(pattern, day), day)
+        path = filled(pattern, self.first)
+        for _ in range(min(366, self.first.toordinal() - 1)):
+            if filled(pattern, before := paths[path] - dt.timedelta(1)) == path:
+                paths[path] = before
+        return paths
 
 
 def is_dated(path: str | os.PathLike[str]) -> bool:

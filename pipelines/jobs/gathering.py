@@ -88,8 +88,9 @@ class Gathering:
             if has_plain or patterns:
                 yield _Group(name, name or intake.options.topic, plain, patterns, has_plain)
 
-    def _days(self, pattern: str) -> list[str]:
-        return list(map(absolute, self.window.paths(pattern))) if self.window else []
+    def _days(self, pattern: str) -> dict[str, dt.date]:
+        paths = self.window.paths(pattern) if self.window else {}
+        return {absolute(path): day for path, day in paths.items()}
 
     def _read(self, groups: Sequence[_Group]) -> None:
         job, intake, manifest = self.job, self.intake, self.dossier.manifest
@@ -99,7 +100,9 @@ class Gathering:
             store=intake.store,
             topics={group.name: group.plain for group in groups if group.name and group.plain},
             days={
-                g.name: [d for p in g.patterns for d in self._days(p)] for g in groups if g.patterns
+                g.name: {k: d for p in g.patterns for k, d in self._days(p).items()}
+                for g in groups
+                if g.patterns
             },
             unreadable=self._unreadable.__setitem__ if groups[1:] else None,
         )
@@ -188,7 +191,7 @@ class Gathering:
             read = Delivery(pattern, tuple(self._shards[group.topic, given]), rejected)
             yield key, Comparison.of(self.dossier, held, read, self._broken & rejected.keys())
 
-    def _note_absence(self, group: _Group, pattern: str, days: Sequence[str]) -> None:
+    def _note_absence(self, group: _Group, pattern: str, days: Collection[str]) -> None:
         """A window with no file at all is more likely a lost mount than a withdrawal."""
         manifest, window = self.dossier.manifest, self.window
         absence = (

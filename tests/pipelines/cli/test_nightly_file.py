@@ -77,8 +77,8 @@ def test_date_patterns(parse, tmp_path):
     args = parse(text + '[topics.a]\ninputs = "{date:%Y/%m}"', "--today=2024-03-01")
     window, [shared], [own] = Window(args.today, args.days), args.inputs, args.topics["a"]["inputs"]
     days = ("02-28", "02-29", "03-01")
-    assert window.paths(shared) == [f"{tmp_path}/2024-{day}/*.txt" for day in days]
-    assert window.paths(own) == [f"{tmp_path}/2024/02", f"{tmp_path}/2024/03"]
+    assert list(window.paths(shared)) == [f"{tmp_path}/2024-{day}/*.txt" for day in days]
+    assert window.paths(own) == {f"{tmp_path}/2024/0{n}": dt.date(2024, n, 1) for n in (2, 3)}
     assert filled(args.output, args.today) == f"{tmp_path}/o/20240301"
 
 
