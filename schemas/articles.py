@@ -34,6 +34,12 @@ class Article:
     """The user's own fields, by name."""
     time: dt.datetime | None = None
     """When it was published, in UTC, if both the clock and its zone are known."""
+    revised: dt.datetime | None = None
+    """When it was last published, changed or fetched. A time with no zone is taken as UTC."""
+    delivered: dt.date | None = None
+    """The day of the nightly input that brought it."""
+    sequence: int = 0
+    """Grows with its place in `file`. These three tell which version is the latest."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,11 +23,14 @@ class ReadOptions:
     """The topic of every article, whatever its record or folder says."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """Unusual column names by field, such as {"text": "Story"}. A dot reaches into an object."""
-    encoding: str = "utf-8-sig"
+    encoding: str = ""
+    """By default, it is detected for each file."""
     date_order: DateOrder | None = None
     """How to read 01/02/2024. By default each file's other dates must settle it."""
     require_date: bool = False
     """Whether to reject records with no date, and refuse files with no date column."""
+    uses_dates: bool = True
+    """Whether to reject a page whose own date cannot be told from the others on it."""
     keep_columns: Sequence[str] = ()
     """The user's own columns that each article gets as its `extra`."""
 
@@ -45,7 +48,7 @@ class ReadOptions:
         if self.date_order not in (None, *get_args(DateOrder)):
             raise InputError(f"--date-order {self.date_order}: use day-first or month-first.")
         try:
-            io.TextIOWrapper(io.BytesIO(), self.encoding)
+            io.TextIOWrapper(io.BytesIO(), self.encoding or "utf-8")
         except LookupError:
             raise InputError(
                 f"--encoding {self.encoding}: unknown. Use a name such as cp1252 or utf-16."

@@ -18,7 +18,7 @@ def add_input_flags(
             "inputs",
             nargs="+" if needs_inputs else "*",
             metavar="INPUT",
-            help="files, folders or globs: text, JSON, tables, Word, RTF, feeds, pages or WARC",
+            help="files, folders or globs: tables, JSON, documents, mail, pages, feeds or zips",
         )
     group = parser.add_argument_group("reading")
     group.add_argument(
@@ -32,7 +32,7 @@ def add_input_flags(
         help="unusual column names, such as text=Story,date=Filed; "
         "the fields are id, date, language, title, text, url, topic and outlet",
     )
-    group.add_argument("--encoding", metavar="NAME", help="text encoding (default: UTF-8)")
+    group.add_argument("--encoding", metavar="NAME", help="text encoding (default: detect)")
     group.add_argument(
         "--date-order",
         choices=("day-first", "month-first"),
@@ -60,6 +60,7 @@ def read_options(args: argparse.Namespace, *, require_date: bool = False) -> "Re
         encoding=args.encoding or ReadOptions.encoding,
         date_order=args.date_order,
         require_date=require_date,
+        uses_dates=require_date or hasattr(args, "tagger"),
         keep_columns=",".join(getattr(args, "keep_columns", None) or ()),
     )
 

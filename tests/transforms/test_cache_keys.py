@@ -85,7 +85,7 @@ def unchanged(source):
         ("model/events/day_selection.py", ""),
         ("model/events/data/eventfulness.toml", ""),
         ("transforms/exports/word.py", ""),
-        ("transforms/readers/csv_rows.py", "read"),
+        ("transforms/readers/tables/csv_rows.py", "read"),
         ("model/stories/sketches.py", "sketch"),
         ("model/events/data/weights.toml", "candidates"),
         ("model/events/excerpts.py", "candidates excerpt"),

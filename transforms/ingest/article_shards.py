@@ -17,7 +17,7 @@ from chronoglot.schemas.errors import ChronoglotError
 from chronoglot.schemas.files import Folder, open_file
 from chronoglot.schemas.parquet import parquet_bytes
 
-_OF_THE_TEXT = ("digest", "fingerprint", "characters", "has_words")
+_OF_THE_TEXT = ("digest", "fingerprint", "characters", "has_words", "may_be_a_stub", "sketch")
 _MODULUS = 1 << 62
 
 
@@ -25,7 +25,9 @@ def describe(headers: Sequence[Header]) -> ArticleShard:
     """The shard that these articles make. Their headers name it, so no text need be read."""
     articles, digests = Counter(each.topic for each in headers), Counter[str]()
     for each in headers:
-        digests[each.topic] += int(text_key(repr((identity(each), each.second)))[:16], 16)
+        digests[each.topic] += int(
+            text_key(repr((identity(each), each.second, each.revised_second)))[:16], 16
+        )
     shares = {topic: Share(articles[topic], digests[topic] % _MODULUS) for topic in articles}
     name = shard_name(msgspec.msgpack.encode(list(headers)))
     return ArticleShard(f"articles/{name}", sum(each.characters for each in headers), shares)
@@ -55,9 +57,12 @@ class ShardFile:
     def headers(self) -> list[Header]:
         schema = record_schema(Article)
         table = self._read([*(name for name in schema.names if name != "text"), *_OF_THE_TEXT])
-        textless = table.append_column("text", pa.repeat("", len(table)))
-        held = [name for name in schema.names if name in textless.schema.names]
-        articles = from_table(textless.select(held), Article, self.name)
+        if table.num_columns < len(schema) - 1 + len(
+            _OF_THE_TEXT
+        ):  # From before a column was added.
+            return list(map(Header.of, from_table(self._read(schema.names), Article, self.name)))
+        textless = table.append_column("text", pa.repeat("", len(table))).select(schema.names)
+        articles = from_table(textless, Article, self.name)
         facts = table.select(_OF_THE_TEXT).to_pylist()
         return [Header.of(each)._replace(**own) for each, own in zip(articles, facts, strict=True)]
 

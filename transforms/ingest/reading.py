@@ -1,5 +1,6 @@
 """Reading articles, and setting aside the records that cannot be used."""
 
+import datetime as dt
 import functools
 import logging
 import os
@@ -47,8 +48,8 @@ class ReadArticles(Stage):
     store: str | os.PathLike[str] | None = None
     topics: Mapping[str, Paths] = field(default_factory=dict)
     """Further inputs, whose articles all belong to the topic that they are listed under."""
-    days: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """Further inputs by topic, or under "". Each may have no file, and shares no batch."""
+    days: Mapping[str, Mapping[str, dt.date]] = field(default_factory=dict)
+    """Further inputs and their days, by topic or "". Each may have no file, and shares no batch."""
     unreadable: Callable[[str, InputError], None] | None = None
     """Is told of a topic whose inputs cannot be used, in place of an error."""
 
@@ -60,7 +61,7 @@ class ReadArticles(Stage):
             how = replace(self.options, topic=topic or self.options.topic)
             paths = self.topics.get(topic, ()) if topic else self.paths
             try:
-                planned = plan_reading(paths, how, days=self.days.get(topic, ()))
+                planned = plan_reading(paths, how, days=self.days.get(topic))
                 pieces += [(piece, how) for piece in planned]
             except InputError as error:
                 if not self.unreadable:

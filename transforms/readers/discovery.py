@@ -1,6 +1,7 @@
 """Finding the files that paths, folders and globs stand for."""
 
 import glob
+import itertools
 import os
 import posixpath
 import re
@@ -58,6 +59,19 @@ def find_files(paths: Iterable[str | os.PathLike[str]], days: Collection[str] = 
     return list(files.values())
 
 
+def find_member(archive: str, name: str, size: int, beside: frozenset[str]) -> Found | None:
+    """A file in an archive, unless a walk of the unpacked folder would pass over it."""
+    *folders, last = name.split("/")
+    paths = itertools.accumulate(folders, posixpath.join)
+    if (
+        _NOT_ARTICLES.match(last)
+        or any(map(_NOT_ARTICLE_FOLDERS.match, folders))
+        or any(_serves_a_page(path, beside) for path in paths)
+    ):
+        return None
+    return Found(f"{archive}/{name}", _format_of(last), size, archive, named=False)
+
+
 def names_in(folder: str) -> list[str]:
     """What lies in a folder; nothing if it may not be listed."""
     try:
@@ -86,7 +100,7 @@ def _expand(path: str) -> list[Found]:
 
 
 def unknown_endings(paths: Sequence[str]) -> str:
-    """ "3 .pdf (such as a.pdf), 1 .png (b.png)"."""
+    """ "3 .odt (such as a.odt), 1 .png (b.png)"."""
     by_ending = defaultdict(list)
     for path in sorted(paths):
         by_ending[posixpath.splitext(path)[1].lower() or "with no ending"].append(path)
@@ -102,10 +116,10 @@ def _format_of(path: str) -> str:
     return FORMAT_BY_ENDING.get(posixpath.splitext(name)[1], "")
 
 
-def _serves_a_page(folder: str, beside: set[str]) -> bool:
+def _serves_a_page(folder: str, beside: Collection[str]) -> bool:
     """A browser saves a page's pictures and frames in a folder that is named after it."""
     page = re.sub(r"[_-]\w+$", "", folder)
-    return page != folder and not beside.isdisjoint((f"{page}.html", f"{page}.htm"))
+    return page != folder and (f"{page}.html" in beside or f"{page}.htm" in beside)
 
 
 def _given(item: Item) -> Iterator[Found]:

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from chronoglot.schemas.languages import folder_language
 from chronoglot.transforms.readers.discovery import Found, names_in
+from chronoglot.transforms.readers.formats import FORMATS
 from chronoglot.transforms.readers.pieces import Part
 
 _DAY = r"((?:1[5-9]|2[01])\d\d[-_./]\d\d?[-_./]\d\d?|(?:19|20)\d\d[01]\d[0-3]\d)"
@@ -19,8 +20,6 @@ _NOT_A_TOPIC = re.compile(
     re.IGNORECASE,
 )
 _NEWS_TLS_NAMES = frozenset({"keywords.json", "timelines.jsonl", "reference"})
-
-_DOCUMENTS = ("text", "docx", "rtf", "html")
 
 _Lister = Callable[[str], list[str]]
 
@@ -35,13 +34,13 @@ class _Place:
     """The folders that belong to the layout, which start the ids of its files."""
 
 
-def locate_parts(files: Sequence[Found]) -> list[Part]:
+def locate_parts(files: Sequence[Found], lister: _Lister = names_in) -> list[Part]:
     """A part for each file, with the language, topic, date and id that its path gives."""
-    lister = functools.cache(names_in)
+    lister = functools.cache(lister)
     place_of = functools.cache(functools.partial(_place, lister=lister))
     placed = [
         (_data_part(file, lister), "")
-        if file.format not in _DOCUMENTS
+        if not (file.format and FORMATS[file.format].is_document)
         else _text_part(file, place_of)
         for file in files
     ]
@@ -51,6 +50,18 @@ def locate_parts(files: Sequence[Found]) -> list[Part]:
         replace(part, topic=folder, id=f"{folder}/{part.id}") if several and folder else part
         for part, folder in placed
     ]
+
+
+def locate_member(file: Found, archive: Part) -> Part:
+    """By the folders inside the archive, and else by what is known of the archive."""
+    [part] = locate_parts([file], lambda _: [])
+    return replace(
+        part,
+        language=part.language or archive.language,
+        topic=part.topic or archive.topic,
+        date=part.date or archive.date,
+        delivered=archive.delivered,
+    )
 
 
 def _text_part(file: Found, place_of: Callable[[str, str], _Place]) -> tuple[Part, str]:

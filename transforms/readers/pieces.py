@@ -1,14 +1,27 @@
 """Units of reading work, small enough to send to a worker."""
 
+import datetime as dt
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import BinaryIO
 
 from chronoglot.schemas.read_options import DateOrder
+from chronoglot.transforms.readers.allowance import Allowance
 
 WHOLE_FILE = "whole file"
 
 Rows = Iterator[tuple[str, object]]
-"""What a format's reader gives: a position, and a record or the BadRecordError in its place."""
+"""What a format's reader gives: a position, and a record, a `Member` or a `BadRecordError`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """A file in an archive or a mail. Its position is its name."""
+
+    file: BinaryIO
+    allowance: Allowance
+    beside: frozenset[str] = frozenset()
+    """The names of all the archive's files."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,11 +39,15 @@ class Part:
     id: str = ""
     date: str = ""
     date_order: DateOrder | None = None
+    encoding: str = ""
+    """Set for the stretches of a split file, which must agree."""
     fault: str = ""
     """Why the whole file is left out."""
     ends_its_file: bool = True
     given: str = ""
     """The input that led to it, if that one's files are kept apart."""
+    delivered: dt.date | None = None
+    """The day that this input stands for."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,9 +2,10 @@
 
 import codecs
 import contextlib
+import datetime as dt
 import itertools
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from chronoglot.schemas.articles import Article, LeftOut
@@ -40,15 +41,15 @@ def plan_reading(
     paths: Paths,
     options: ReadOptions | None = None,
     *,
-    days: Collection[str] = (),
+    days: Mapping[str, dt.date] | None = None,
     piece_size: int = 4 * MIB,
 ) -> list[Piece]:
     """Pieces of about `piece_size` bytes that cover the files, folders and globs.
 
     Only the first records of each file are read, unless its day and month order must be settled.
-    `days` are further inputs, which may have no file, and share no piece with another.
+    `days` are further inputs with their days. They may have no file, and share no piece.
     """
-    options = options or ReadOptions()
+    options, days = options or ReadOptions(), days or {}
     files = find_files([paths] if isinstance(paths, str | os.PathLike) else paths, days)
     parts: list[Part] = []
     columns: dict[str, None] = {}
@@ -62,7 +63,8 @@ def plan_reading(
             # One bad day must not stop the nights after it.
             is_needed = len(files) == 1 or (file.named and not file.given)
             part = _checked(part, top, options, needed=is_needed)
-        parts += _split(replace(part, given=file.given), options, piece_size)
+        part = replace(part, given=file.given, delivered=days.get(file.given))
+        parts += _split(part, options, piece_size)
     if columns:
         _check_columns(options, list(columns))
     parts += [Part(path=file.path, format="", size=0, given=file.given) for file in unknown]
@@ -101,7 +103,7 @@ def _checked(part: Part, top: list[tuple[str, object]], options: ReadOptions, ne
         try:
             maker.make(record, position)
         except MissingFieldError as error:
-            missing.append(error)
+            missing += [error] * (record is not error)
         except UndecodableError as error:
             undecodable.append(f"{part.path}, {position}: {error}.")
         except BadRecordError:
@@ -109,6 +111,11 @@ def _checked(part: Part, top: list[tuple[str, object]], options: ReadOptions, ne
     # A table has one writer and one encoding, but JSON gets joined from many sources.
     if undecodable and (part.format == "csv" or 2 * len(undecodable) > len(top)):
         raise InputError(undecodable[0])
+    # The sheets of a workbook, and tables that were joined, each stand or fall alone.
+    layouts = {tuple(record) for _, record in top if isinstance(record, dict)}
+    missing = (
+        missing if part.format == "json" or len(layouts) == 1 or len(missing) == len(top) else []
+    )
     if missing and len(missing) > (len(top) - 1 if part.format == "json" else len(top) // 2):
         if needed and (len(top) > 1 or part.format != "json"):
             raise InputError(f"{part.path}: {missing[0]}.")
@@ -126,9 +133,12 @@ def _split(part: Part, options: ReadOptions, piece_size: int) -> list[Part]:
         with open_file(part.path) as raw:
             if part.format == "parquet":
                 return list(_row_group_parts(part, row_group_sizes(raw), piece_size))
-            plain = raw.read(2) != b"\x1f\x8b" and _splits_at_line_feeds(options.encoding)
-            if not (plain and is_json_lines(Content(raw), part.path, options.encoding)):
+            if raw.read(2) == b"\x1f\x8b":
                 return [part]
+            file = Content(raw, options.encoding)
+            if not (_splits_at_line_feeds(file.encoding) and is_json_lines(file, part.path)):
+                return [part]
+            part = replace(part, encoding=file.encoding)
     except (OSError, ValueError):
         return [part]  # Reading it whole reports the damage.
     edges = [*range(0, part.size - piece_size // 2, piece_size), part.size]

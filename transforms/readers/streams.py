@@ -1,34 +1,26 @@
 """Bytes and lines from a file, in bounded memory."""
 
+import functools
 import gzip
 import io
-import re
-import zipfile
 import zlib
-from collections.abc import Iterator
-from typing import Any, BinaryIO, TextIO
+from collections.abc import Callable, Iterator
+from typing import Any, BinaryIO, TextIO, TypeVar
 
+from chronoglot.transforms.readers.allowance import Allowance, rows_in
+from chronoglot.transforms.readers.decoding import detect_encoding
 from chronoglot.transforms.readers.faults import (
     MAX_FILE_SIZE,
     MAX_RECORD_SIZE,
-    MAX_UNPACKED_RATIO,
-    MAX_UNPACKED_SIZE,
     MIB,
     DamagedFileError,
 )
 
 _CHUNK = 1 << 16
-# A line costs about as much to handle as this many bytes, so a bomb of line ends is caught too.
-_LINE_COST = 200
-_UNDECODED = re.compile("[\udc80-\udcff]")
+# News unpacks to about three times its size. A row takes as long to read as so many bytes.
+_UNUSUAL_RATIO, _ROW_COST = 20, 200
 
-
-def check_unpacked_size(unpacked: int, packed: int) -> None:
-    if unpacked > max(MAX_UNPACKED_SIZE, MAX_UNPACKED_RATIO * packed):
-        raise DamagedFileError(
-            f"it unpacks to more than the limit of {MAX_UNPACKED_SIZE // MIB} MiB "
-            f"and {MAX_UNPACKED_RATIO} times its size"
-        )
+Item = TypeVar("Item")
 
 
 class Content:
@@ -37,16 +29,32 @@ class Content:
     So whatever comes before can be read, however far a reader looks ahead.
     """
 
-    def __init__(self, raw: BinaryIO) -> None:
+    def __init__(
+        self, raw: BinaryIO, encoding: str = "", allowance: Allowance | None = None
+    ) -> None:
         self.raw = raw
+        self.given_encoding = encoding
+        self.allowance = allowance or Allowance(raw.seek(0, io.SEEK_END))
         self.damage: Exception | None = None
         self.ends_in_a_line = False
+        self._charged, self._is_measured = (0, 0), False
+
+    @functools.cached_property
+    def encoding(self) -> str:
+        if self.given_encoding:
+            return self.given_encoding
+        binary = self.binary()
+        return detect_encoding(iter(lambda: binary.readline(MAX_RECORD_SIZE), b""))
 
     def binary(self) -> BinaryIO:
         self.raw.seek(0)
         zipped = self.raw.read(2) == b"\x1f\x8b"
         self.raw.seek(0)
-        chunks = self._unzipped() if zipped else iter(lambda: self.raw.read(_CHUNK), b"")
+        chunks = (
+            self.within_limits(self._unzipped, lambda c: (len(c), rows_in(c)), self.raw.tell)
+            if zipped
+            else iter(lambda: self.raw.read(_CHUNK), b"")
+        )
         return io.BufferedReader(_Chunks(chunks))
 
     def whole(self) -> bytes:
@@ -55,11 +63,12 @@ class Content:
             raise DamagedFileError(f"it is larger than the limit of {MAX_FILE_SIZE // MIB} MiB")
         return content
 
-    def text(self, encoding: str, span: tuple[int, int] | None = None) -> TextIO:
+    def text(self, span: tuple[int, int] | None = None) -> TextIO:
         """All of it, or the lines that start within a span of bytes.
 
-        Undecodable bytes pass as surrogates, so that `is_undecodable` can name their record.
+        Undecodable bytes pass as surrogates, so that `has_bad_bytes` can name their record.
         """
+        encoding = self.encoding
         if not span:
             return io.TextIOWrapper(self.binary(), encoding, "surrogateescape")
         start, end = (_line_start(self.raw, offset) for offset in span)
@@ -67,30 +76,39 @@ class Content:
         part = io.BufferedReader(_Chunks(_chunks(self.raw, end - start)))
         return io.TextIOWrapper(part, encoding, "surrogateescape")
 
+    def within_limits(
+        self,
+        unpack: Callable[[], Iterator[Item]],
+        measure: Callable[[Item], tuple[int, int]],
+        stored: Callable[[], int],
+    ) -> Iterator[Item]:
+        """What `unpack` gives, charged by `measure` in bytes and rows.
+
+        If that far outgrows the `stored` bytes behind it, all of it is measured before more is
+        given. So a file that is past a limit is refused before any time goes into its rows.
+        """
+        size = rows = 0
+        for item in unpack():
+            more = measure(item)
+            size, rows = size + more[0], rows + more[1]
+            self.allowance.spend(max(0, size - self._charged[0]), max(0, rows - self._charged[1]))
+            self._charged = max(self._charged, (size, rows))
+            if not self._is_measured and size + _ROW_COST * rows > _UNUSUAL_RATIO * stored():
+                self._is_measured, place = True, self.raw.tell()
+                for _ in self.within_limits(unpack, measure, stored):
+                    pass
+                self.raw.seek(place)
+            yield item
+
     def _unzipped(self) -> Iterator[bytes]:
-        cost = 0
+        self.raw.seek(0)
         try:
             with gzip.GzipFile(fileobj=self.raw, mode="rb") as unzipped:
                 while chunk := unzipped.read1(_CHUNK):
-                    cost += len(chunk) + _LINE_COST * chunk.count(b"\n")
-                    check_unpacked_size(cost, self.raw.tell())
                     self.ends_in_a_line = not chunk.endswith(b"\n")
                     yield chunk
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             self.damage = error
-
-
-def check_archive(raw: BinaryIO, size: int) -> None:
-    """For the zip files that Office writes."""
-    with zipfile.ZipFile(raw) as archive:
-        check_unpacked_size(sum(member.file_size for member in archive.infolist()), size)
-        if damaged := archive.testzip():
-            raise DamagedFileError(f"its part {damaged!r} is corrupt")
-
-
-def is_undecodable(text: str) -> bool:
-    # UTF-16 read as UTF-8 is mostly valid, but every other character is a null.
-    return "\x00" in text[:4] or (not text.isascii() and _UNDECODED.search(text) is not None)
 
 
 def bounded_lines(text: TextIO) -> Iterator[str | None]:

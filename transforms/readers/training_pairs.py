@@ -9,6 +9,7 @@ from chronoglot.schemas.articles import LeftOut
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.files import open_file
 from chronoglot.schemas.summaries import Pair
+from chronoglot.transforms.readers.decoding import has_bad_bytes
 from chronoglot.transforms.readers.discovery import find_files, names_in
 from chronoglot.transforms.readers.faults import TOO_LARGE, BadRecordError, DamagedFileError
 from chronoglot.transforms.readers.formats import FORMAT_BY_ENDING
@@ -18,11 +19,9 @@ from chronoglot.transforms.readers.records.fields import Fields
 from chronoglot.transforms.readers.streams import (
     Content,
     bounded_lines,
-    is_undecodable,
 )
 
 _log = logging.getLogger("chronoglot")
-_ENCODING = "utf-8-sig"
 _TABLE_ENDINGS = tuple(ending for ending, name in FORMAT_BY_ENDING.items() if name != "text")
 _COLUMNS = [field.name for field in dataclasses.fields(Pair)]
 
@@ -89,7 +88,7 @@ def _rows(paths: Sequence[str], kind: str) -> Iterator[tuple[str, str, object]]:
                 "line-aligned text files: the texts, then the summaries."
             )
         part = Part(path=file.path, format=file.format, size=file.size)
-        for position, record in part_rows(part, _ENCODING, _AllColumns({})):
+        for position, record in part_rows(part, "", _AllColumns({})):
             yield file.path, position, record
 
 
@@ -117,9 +116,9 @@ def read_lines(path: str) -> list[str]:
     lines = []
     try:
         with open_file(path) as raw:
-            for number, line in enumerate(bounded_lines(Content(raw).text(_ENCODING)), 1):
-                if line is None or is_undecodable(line):
-                    cause = TOO_LARGE if line is None else "it is not UTF-8"
+            for number, line in enumerate(bounded_lines(Content(raw).text()), 1):
+                if line is None or has_bad_bytes(line):
+                    cause = TOO_LARGE if line is None else "its bytes are not text"
                     raise InputError(f"{path}, line {number}: {cause}.")
                 lines.append(line.strip())
     except (OSError, EOFError, zlib.error, DamagedFileError) as error:

@@ -21,7 +21,7 @@ GOOD = '{"text": "Good."}'
 def test_bad_lines_are_named_and_reading_goes_on(tmp_path):
     lines = [b"{oops}", b"[1]", b'{"text": "\xff"}', b'{"text": "A.", "date": "soon"}', b'{"te']
     content = b"\n".join(line for bad in lines for line in (GOOD.encode(), bad))
-    articles, left_out = read(write(tmp_path / "a.jsonl", content))
+    articles, left_out = read(write(tmp_path / "a.jsonl", content), encoding="utf-8")
     assert len(articles) == 5
     assert {record.file for record in left_out} == {str(tmp_path / "a.jsonl")}
     assert [(record.position, record.reason[:36]) for record in left_out] == [
@@ -145,7 +145,7 @@ def test_a_gzip_bomb_is_refused_in_bounded_memory(tmp_path):
     articles, left_out = read(path)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert len(articles) == 1
+    assert articles == []
     assert "unpacks to more than the limit" in left_out[-1].reason
     assert peak < 100 * MIB
 

@@ -184,10 +184,10 @@ def test_the_limits_hold(tmp_path, name, content):
 
 
 def test_files_with_unknown_endings_are_named(tmp_path):
-    for name in ("a.html", "a_files/frame.html", "a_files/logo.png", "scan.pdf", ".DS_Store"):
+    for name in ("a.html", "a_files/frame.html", "a_files/logo.png", "notes.odt", ".DS_Store"):
         write(tmp_path / name, PAGE)
     [_], [unknown] = read(tmp_path)
-    assert (Path(unknown.file).name, unknown.kind) == ("scan.pdf", "filtered")
+    assert (Path(unknown.file).name, unknown.kind) == ("notes.odt", "filtered")
 
 
 @pytest.mark.parametrize("name", ["a.jsonl.gz", "a.json.gz", "a.csv.gz"])

@@ -16,7 +16,8 @@ EXPECTED = json.loads((FILES / "expected.json").read_bytes())
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_file_gives_its_articles(name):
     expected = EXPECTED[name]
-    documents = [tag_dates(clean_article(each)) for each in read(FILES / name)[0]]
+    articles, left_out = read(FILES / name)
+    documents = [tag_dates(clean_article(each)) for each in articles]
     sentences = [(each, document) for document in documents for each in document.sentences]
 
     def having(phrase):
@@ -25,8 +26,10 @@ def test_a_file_gives_its_articles(name):
     assert len(documents) == expected["articles"]
     assert [phrase for phrase in expected["must_contain"] if len(having(phrase)) != 1] == []
     assert [phrase for phrase in expected["must_not_contain"] if having(phrase)] == []
+    rejected = [each for each in left_out if each.kind == "rejected"]
+    assert len(rejected) == expected.get("rejected_at_least", 2 * (name == "date-ago-a.csv"))
     if "published" in expected:
-        assert [str(each.published) for each in documents] == expected["published"]
+        assert sorted(str(each.published) for each in documents) == sorted(expected["published"])
     for phrase in expected.get("no_flaw", ()):
         assert having(phrase)[0][0].flaw == ""
     for phrase, language in expected.get("languages", {}).items():

@@ -242,11 +242,16 @@ def test_a_missing_column_lists_those_found(tmp_path, content, options, message)
 
 @pytest.mark.parametrize("encoding", ["gb18030", "utf-16", "utf-16-le"])
 @pytest.mark.parametrize("name", ["plain.csv", "plain.jsonl"])
-def test_another_encoding_is_a_flag(tmp_path, name, encoding):
+def test_an_encoding_is_detected_unless_it_is_given(tmp_path, name, encoding):
     path = write(tmp_path / name, SPELLINGS[name].encode(encoding))
+    assert as_records(read_clean(path)) == RECORDS
     assert as_records(read_clean(path, encoding=encoding)) == RECORDS
-    with pytest.raises(InputError, match=rf"{name}, line \d: .*not valid utf-8.*--encoding"):
-        read(path)
+
+
+def test_a_wrong_encoding_is_named(tmp_path):
+    path = write(tmp_path / "a.csv", SPELLINGS["plain.csv"].encode("gb18030"))
+    with pytest.raises(InputError, match=r"a.csv, line \d: .*not valid utf-8.*--encoding"):
+        read(path, encoding="utf-8")
 
 
 PROSE = st.text("ab ,;\t|\"'\né中", max_size=30).map(lambda text: f"A{text}z.")

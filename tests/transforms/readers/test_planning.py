@@ -102,12 +102,12 @@ def test_a_stray_file_in_a_folder_is_left_out_with_its_reason(tmp_path):
     [
         ("missing", "missing: no such file or folder"),
         ("*.csv", r"\*.csv: nothing matches"),
-        ("a.pdf", "a.pdf: unknown file type"),
+        ("a.odt", "a.odt: unknown file type"),
         (".", "no article files are there"),
     ],
 )
 def test_a_path_with_nothing_to_read(tmp_path, name, message):
-    write(tmp_path / "a.pdf", "x")
+    write(tmp_path / "a.odt", "x")
     with pytest.raises(InputError, match=message):
         plan_reading([tmp_path / name])
 

@@ -1,12 +1,17 @@
 """From one record, of any format, to an article."""
 
+import contextlib
+import datetime as dt
 import hashlib
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from chronoglot.model.text.addresses import public_address
+from chronoglot.model.text.language import confirmed_language
+from chronoglot.model.text.stubs import is_a_notice
 from chronoglot.schemas.articles import DEFAULT_TOPIC, Article
 from chronoglot.schemas.languages import normalize_language
 from chronoglot.schemas.read_options import DateOrder, ReadOptions
@@ -22,7 +27,8 @@ from chronoglot.transforms.readers.faults import (
     quoted,
 )
 from chronoglot.transforms.readers.pieces import Part
-from chronoglot.transforms.readers.records.clock import in_utc, parse_clock
+from chronoglot.transforms.readers.records.clock import in_utc, is_utc_or_unzoned, parse_clock
+from chronoglot.transforms.readers.records.date_lines import dateline_day
 from chronoglot.transforms.readers.records.days import parse_day
 from chronoglot.transforms.readers.records.fields import Fields
 from chronoglot.transforms.readers.records.markup import plain_text, storable
@@ -52,11 +58,13 @@ class ArticleMaker:
     fields: Fields
     order: Callable[[], DateOrder]
 
-    def make(self, record: object, position: str) -> Article:
+    def make(self, record: object, position: str, sequence: int = 0) -> Article:
         if isinstance(record, BadRecordError):
             raise record
         if not isinstance(record, Mapping):
             raise BadRecordError(f"the record is a {type(record).__name__}, not an object")
+        if (fields := self.fields.of(record)) is not self.fields:
+            return replace(self, fields=fields).make(dict(record), position, sequence)
         _check_limits(record)
         if isinstance(inner := self.fields.first(record, "inner"), Mapping):
             record = {**inner, **record}
@@ -64,14 +72,14 @@ class ArticleMaker:
         title = _without_outlet(" ".join(self._prose(record, "title").split()), outlet)
         text = self._text(record, title)
         # Google News describes an article by its headline and its outlet.
-        text = title if text.split() == f"{title} {outlet}".split() else text
+        credited = f"{title} {outlet}".split()
+        text = title if text.split(maxsplit=len(credited)) == credited else text
         # What is not a language ("und", "unknown") is left to detection.
         language = normalize_language(self._label(record, "language")[:60])
+        if not language and self.part.language:
+            language = confirmed_language(f"{title} {text}".strip(), self.part.language)
         language = language or self.part.language or self.options.language
-        written = self.fields.first(record, "date")
-        if self.part.date and "date" not in self.fields.among(record):
-            written = self.part.date
-        day = None if written is None else parse_day(written, language, self.order)
+        day, clock = self._published(record, text, language)
         if day is None and self.options.require_date:
             raise self._no_date(record)
         url = self._url(record)
@@ -88,8 +96,44 @@ class ArticleMaker:
             position=position,
             outlet=outlet,
             extra=self._extra(record),
-            time=in_utc(parse_clock(written, day)) if day else None,
+            time=in_utc(clock),
+            revised=self._revised(record, clock, language),
+            delivered=self.part.delivered,
+            sequence=sequence,
         )
+
+    def _published(
+        self, record: Mapping[Any, Any], text: str, language: str
+    ) -> tuple[dt.date | None, dt.datetime | None]:
+        """The local day, and the time as it is written."""
+        written = self.fields.first(record, "date")
+        is_in_doubt = isinstance(written, BadRecordError)
+        if self.part.date and (is_in_doubt or "date" not in self.fields.among(record)):
+            written = self.part.date
+        if isinstance(written, BadRecordError) and self.options.uses_dates:
+            raise written
+        if written is None or isinstance(written, BadRecordError):
+            return None, None
+        day = parse_day(written, language, self.order)
+        if not (clock := parse_clock(written, day)):
+            return day, parse_clock(self.fields.first(record, "clock") or "", day)
+        return (is_utc_or_unzoned(clock) and dateline_day(clock, text, language)) or day, clock
+
+    def _revised(
+        self, record: Mapping[Any, Any], published: dt.datetime | None, language: str
+    ) -> dt.datetime | None:
+        times = [published] if published else []
+        for written in filter(None, (self.fields.first(record, f) for f in ("revised", "fetched"))):
+            # It only orders versions, so it is not worth an article or a second look at the file.
+            with contextlib.suppress(BadRecordError):
+                day = parse_day(written, language or "en", self._known_order)
+                times.append(parse_clock(written, day) or dt.datetime.combine(day, dt.time()))
+        return max((in_utc(each) or each.replace(tzinfo=dt.UTC) for each in times), default=None)
+
+    def _known_order(self) -> DateOrder:
+        if not self.part.date_order:
+            raise BadRecordError("the order of day and month is not known")
+        return self.part.date_order
 
     def _extra(self, record: Mapping[Any, Any]) -> dict[str, str]:
         def as_text(field: str) -> str:
@@ -102,6 +146,8 @@ class ArticleMaker:
 
     def _text(self, record: Mapping[Any, Any], title: str) -> str:
         text = self._prose(record, "text")
+        if is_a_notice(text, title) and (instead := self._summary(record) or title):
+            return instead
         if (cut := _CUT_OFF.search(text, len(text) - 30)) or not text:
             text = _whole_sentences(text[: cut.start()]) if cut else self._prose(record, "lead")
             if (cut or text) and (summary := self._summary(record)) not in text:
@@ -118,11 +164,14 @@ class ArticleMaker:
         raise BadRecordError("the text is empty")
 
     def _summary(self, record: Mapping[Any, Any]) -> str:
-        summary = self._prose(record, "summary")
-        is_cut = summary.endswith(("…", "...", "…]", "...]"))
-        return _whole_sentences(summary.rstrip(".…[] ")) if is_cut else summary
+        summary, hit = (_uncut(self._prose(record, field)) for field in ("summary", "hit"))
+        summary = "" if is_a_notice(summary, self._prose(record, "title")) else summary
+        is_new = hit not in summary and not hit.startswith(("…", "..."))
+        return f"{summary}\n{hit}".strip() if is_new else summary
 
     def _prose(self, record: Mapping[Any, Any], field: str) -> str:
+        if field not in self.fields.among(record):
+            return ""
         texts = (plain_text("\n".join(_strings(v))) for v in self.fields.values(record, field))
         text = next(filter(None, texts), "")
         footer = _FOOTER.search(text, max(text.rfind("\n"), len(text) - 500))
@@ -138,7 +187,8 @@ class ArticleMaker:
 
     def _url(self, record: Mapping[Any, Any]) -> str:
         source = self._label(record, "source")
-        return self._label(record, "url") or (source if _WEB_ADDRESS.match(source) else "")
+        url = self._label(record, "url") or (source if _WEB_ADDRESS.match(source) else "")
+        return public_address(url)
 
     def _outlet(self, record: Mapping[Any, Any]) -> str:
         for field in ("outlet", "source"):
@@ -154,6 +204,11 @@ class ArticleMaker:
         if "date" in self.fields.among(record):
             return BadRecordError("the date is empty")
         return MissingFieldError("date", record, self.fields.mapped.get("date", ""))
+
+
+def _uncut(text: str) -> str:
+    is_cut = text.endswith(("…", "...", "…]", "...]"))
+    return _whole_sentences(text.rstrip(".…[] ")) if is_cut else text
 
 
 def _whole_sentences(start_of_a_text: str) -> str:

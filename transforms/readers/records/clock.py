@@ -34,6 +34,11 @@ def parse_clock(value: object, day: dt.date) -> dt.datetime | None:
     return dt.datetime.combine(found.date(), found.timetz().replace(microsecond=0))
 
 
+def is_utc_or_unzoned(time: dt.datetime) -> bool:
+    """Whether its day may not be the publisher's own."""
+    return not time.utcoffset()
+
+
 def in_utc(time: dt.datetime | None) -> dt.datetime | None:
     """None for a time with no zone."""
     return time.astimezone(dt.UTC) if time and time.tzinfo else None

@@ -61,6 +61,26 @@ def is_a_date_line(line: str) -> bool:
     return needs_order(line)
 
 
+def without_clocks(text: str) -> str:
+    return _CLOCK.sub(" ", text)
+
+
+def names_month(word: str, month: int, language: str) -> bool:
+    """Whether the word is the month's name, or the start of it."""
+    start = _folded(word).rstrip(".")
+    names = (pair for code in (language, *COMMON_LANGUAGES) for pair in _months(code).items())
+    return any(number == month and name.startswith(start) for name, number in names)
+
+
+@functools.lru_cache(maxsize=4096)
+def weekday_number(word: str, language: str) -> int | None:
+    """From 0 for Monday. With no language, only English is known by its short names too."""
+    own = [(code, width) for code in (language, "en") for width in ("wide", "abbreviated")]
+    others = [(code, "wide") for code in COMMON_LANGUAGES if not language]
+    found = (_weekdays(*each).get(_folded(word)) for each in (*own, *others))
+    return next((number for number in found if number is not None), None)
+
+
 def needs_order(value: object) -> bool:
     """Whether the value is a date in figures with the year last."""
     return _day_and_month(value) is not None
@@ -102,6 +122,9 @@ def _year_last(text: str) -> re.Match[str] | None:
 def _day(value: object, language: str, order: Callable[[], DateOrder]) -> dt.date | None:
     if isinstance(value, dt.date):
         return dt.date(value.year, value.month, value.day)
+    if isinstance(value, dict):  # CSL JSON, which Zotero writes.
+        parts = re.findall(r"\d+", str(value.get("date-parts", "")))
+        value = "-".join(parts[:3]) or value.get("raw") or value.get("literal") or value
     text = plain_forms(unicodedata.normalize("NFKC", str(value))).strip().removeprefix("'")
     if len(text) > _LONGEST:
         return None
@@ -195,6 +218,14 @@ def _months(language: str) -> dict[str, int]:
                 if words and not any(map(str.isdigit, name)):
                     table[words[-1]] = number
     return table
+
+
+@functools.cache
+def _weekdays(language: str, width: str) -> dict[str, int]:
+    if not localedata.exists(language):
+        return {}
+    names = Locale(language).days["format"][width].items()
+    return {max(_WORD.findall(_folded(name)) or [""], key=len): day for day, name in names}
 
 
 def _folded(text: str) -> str:

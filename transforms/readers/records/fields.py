@@ -17,22 +17,42 @@ _NAMES = {
         publication_date published_date published_on published_time publish_time
         web_publication_date date seendate datetime time timestamp created_at updated day
         fecha fecha_de_publicacion date_de_publication datum 日期 发布时间 发布日期 时间 data
+        issued
     """,
+    # The time of day, where it has a column of its own.
+    "clock": "time",
+    # When the text was last changed, or fetched.
+    "revised": """
+        revised date_modified date_modify modified modified_at modified_time last_modified
+        updated updated_at date_updated last_updated last_update
+    """,
+    "fetched": "fetched fetched_at date_download crawl_date crawled_at scraped_at retrieved_at",
     "language": "language lang language_code locale idioma langue lingua sprache 语言",
     "title": "title headline web_title heading titulo titular titre titolo titel 标题",
     "text": """
         text maintext body content article_body article_text body_text full_text plaintext
         raw_text story_text article texto contenido cuerpo texte contenu testo inhalt conteudo
-        正文 内容 html
+        正文 内容 content_text content_html html
     """,
-    "summary": "description summary abstract snippet excerpt trail_text standfirst",
+    "summary": """
+        description summary abstract abstract_note opening_text snippet excerpt trail_text
+        standfirst
+    """,
+    # Meltwater's sentence with the search term.
+    "hit": "hit_sentence",
     "lead": "lead_paragraph",
     # The Guardian keeps its text one level down.
     "inner": "fields",
-    "url": "url link web_url article_url source_url canonical_url permalink enlace lien 链接",
+    "url": """
+        url link web_url article_url source_url canonical_url permalink enlace lien 链接
+        external_url
+    """,
     # Trafilatura's address, but the outlet's name for most others.
     "source": "source",
-    "outlet": "outlet media_name publisher publication sitename source_name newspaper domain",
+    "outlet": """
+        outlet media_name publication_title container_title publisher publication sitename
+        source_name newspaper domain
+    """,
     "topic": "topic",
 }
 
@@ -65,6 +85,10 @@ def is_absent(value: object) -> bool:
     return len(text) < 70 and (text.casefold() in _ABSENT or text.startswith(_WITHHELD))
 
 
+class Extracted(dict[str, Any]):
+    """A record whose field names are a reader's own, so that the user's names do not apply."""
+
+
 class Fields:
     """Finds the fields of an article among the columns of a record."""
 
@@ -74,6 +98,14 @@ class Fields:
         self.mapped = {**columns, **self.kept}
         self._taken = set(map(plain_name, columns.values()))
         self._find = functools.lru_cache(maxsize=256)(self._columns_by_field)
+
+    def of(self, record: Mapping[Any, Any]) -> "Fields":
+        """Those that apply to the record."""
+        return self._plain if isinstance(record, Extracted) else self
+
+    @functools.cached_property
+    def _plain(self) -> "Fields":
+        return Fields({}, self.kept.values())
 
     def among(self, columns: Iterable[Any]) -> Mapping[str, list[Any]]:
         """For each field that these columns hold, its columns, best first."""

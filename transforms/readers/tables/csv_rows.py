@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TextIO
 
+from chronoglot.transforms.readers.decoding import has_bad_bytes
 from chronoglot.transforms.readers.faults import (
     MAX_COLUMNS,
     MAX_RECORD_SIZE,
@@ -17,7 +18,7 @@ from chronoglot.transforms.readers.faults import (
 )
 from chronoglot.transforms.readers.pieces import Part, Rows
 from chronoglot.transforms.readers.records.fields import Fields
-from chronoglot.transforms.readers.streams import Content, bounded_lines, is_undecodable
+from chronoglot.transforms.readers.streams import Content, bounded_lines
 from chronoglot.transforms.readers.tables.table_rows import (
     HEADER_SEARCH_ROWS,
     header_score,
@@ -29,11 +30,27 @@ _SAMPLE = 1 << 20
 _DATE = re.compile(r"(?=.{6,45}$)\D{0,20}(?:\d{4}|\d\d?\D{1,14}\d{1,4}).*")
 
 
-def csv_rows(file: Content, part: Part, encoding: str, fields: Fields) -> Rows:
+def csv_rows(file: Content, part: Part, fields: Fields) -> Rows:
     # The module's own limit, which is global, would refuse a long article.
     csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_RECORD_SIZE))
-    shape = _Shape(_delimiter(_sample(file.text(encoding)), part.path, fields))
-    return table_rows(_cells(file.text(encoding), shape, encoding, fields), fields)
+    shape = _Shape(_delimiter(_sample(file.text()), part.path, fields))
+    return table_rows(_cells(file.text(), shape, file.encoding, fields), fields)
+
+
+def opens_with_a_header(lines: list[str], fields: Fields) -> bool:
+    """Whether a text file is a table, as Excel's "Unicode text" is."""
+
+    def is_a_header(cells: list[str]) -> bool:
+        names = [cell.strip('" ') for cell in cells]
+        is_named = len(names) > 1 and max(map(len, names)) < 60 and header_score(names, fields) > 1
+        return is_named and fields.hold_an_article(names)
+
+    rows = [line.split("\t") for line in lines[:HEADER_SEARCH_ROWS] if "\t" in line]
+    rows += [line.split(mark) for line in lines[:1] for mark in ",;|" if mark in line]
+    # With names that we do not know, the reader lists them.
+    names, cells = [*(line.split("\t") for line in lines[:2]), [], []][:2]
+    is_even = 1 < len(names) == len(cells) and all(0 < len(name) < 30 for name in names)
+    return any(map(is_a_header, rows)) or (is_even and max(map(len, cells)) > 60)
 
 
 def _sample(text: TextIO) -> str:
@@ -92,6 +109,7 @@ class _Shape:
     delimiter: str
     width: int = 0
     date_column: int | None = None
+    text_column: int | None = None
 
     def opens_a_row(self, line: str) -> bool:
         [cells] = csv.reader([line.rstrip("\r\n")], delimiter=self.delimiter)
@@ -135,18 +153,23 @@ def _cells(
             continue
         if shape.swallowed_rows(feed.row, cells):
             yield position, _misquoted(feed, shape, encoding, None)
-        elif any(map(is_undecodable, feed.row)):
+        elif any(map(has_bad_bytes, feed.row)):
             yield position, UndecodableError(encoding)
         elif len(cells) > MAX_COLUMNS:
             yield position, BadRecordError(TOO_WIDE)
         elif len(cells) < shape.width and not feed.row[-1].endswith("\n") and any(cells):
             cause = f"the last row has {len(cells)} of {shape.width} cells"
             yield position, BadRecordError(f"{cause}; the file may be truncated")
+        elif len(cells) - 1 == shape.text_column and feed.row[-1].endswith(shape.delimiter):
+            yield position, BadRecordError("the last row has no text; the file may be truncated")
         else:
             if feed.number <= HEADER_SEARCH_ROWS and shape.date_column is None:
                 shape.width = len(cells) if any(cells) else shape.width
-                dates = fields.among(cell for cell in cells if len(cell) < 200).get("date")
-                shape.date_column = cells.index(dates[0]) if dates else None
+                found = fields.among(cell for cell in cells if len(cell) < 200)
+                shape.date_column, shape.text_column = (
+                    cells.index(found[name][0]) if name in found else None
+                    for name in ("date", "text")
+                )
             yield position, cells
 
 
@@ -164,6 +187,6 @@ def _misquoted(
     is_whole = first.endswith("\n") and not "".join(feed.row[1:own]).strip()
     if shape.delimiter == "\t" and len(literal) == shape.width and is_whole:
         # Most tab-separated files use no quoting.
-        return UndecodableError(encoding) if is_undecodable(first) else literal
+        return UndecodableError(encoding) if has_bad_bytes(first) else literal
     cut = "; the file may be truncated" * is_cut
     return BadRecordError(f"a quotation mark is stray or never closed{cut}")

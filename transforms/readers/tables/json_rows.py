@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TextIO
 
+from chronoglot.transforms.readers.decoding import has_bad_bytes
 from chronoglot.transforms.readers.faults import (
     MAX_RECORD_SIZE,
     TOO_DEEP,
@@ -16,7 +17,7 @@ from chronoglot.transforms.readers.faults import (
 )
 from chronoglot.transforms.readers.pieces import Part, Rows
 from chronoglot.transforms.readers.records.fields import Fields
-from chronoglot.transforms.readers.streams import Content, bounded_lines, is_undecodable
+from chronoglot.transforms.readers.streams import Content, bounded_lines
 from chronoglot.transforms.readers.tables.wrappers import WRAPPER_DEPTH, unwrapped
 
 # Not strict, so that a raw tab in a text does not cost the article.
@@ -27,15 +28,16 @@ _LINES_NAME = re.compile(r"\.(jsonl|ndjson|jl)(\.gz)?$", re.IGNORECASE)
 _WINDOW = 1 << 16
 
 
-def json_rows(file: Content, part: Part, encoding: str, fields: Fields) -> Rows:
-    if part.span or is_json_lines(file, part.path, encoding):
-        return _lines(file.text(encoding, part.span), part, encoding, fields)
-    return _document(_Scanner(file.text(encoding), encoding), fields)
+def json_rows(file: Content, part: Part, fields: Fields) -> Rows:
+    if part.span or is_json_lines(file, part.path):
+        return _lines(file.text(part.span), part, file.encoding, fields)
+    return _document(_Scanner(file.text(), file.encoding), fields)
 
 
-def is_json_lines(file: Content, path: str, encoding: str) -> bool:
+def is_json_lines(file: Content, path: str) -> bool:
     """Whether a record is a line. Names mislead: Spark calls its JSON Lines .json."""
-    lines = filter(None, map(str.strip, file.text(encoding).read(_WINDOW).split("\n")))
+    head = file.text().read(_WINDOW).removeprefix("\ufeff")
+    lines = filter(None, map(str.strip, head.split("\n")))
     first, second = next(lines, ""), next(lines, "")
     if _LINES_NAME.search(path):
         return not (first in ("{", "[") or (first.startswith("[{") and not second.startswith("{")))
@@ -49,7 +51,7 @@ def _lines(text: TextIO, part: Part, encoding: str, fields: Fields) -> Rows:
         position = f"line {number}{after}"
         if line is None:
             yield position, BadRecordError(TOO_LARGE)
-        elif is_undecodable(line):
+        elif has_bad_bytes(line):
             yield position, UndecodableError(encoding)
         elif line.strip():
             try:
@@ -176,7 +178,7 @@ class _Scanner:
 
     def _read_more(self) -> bool:
         more = self._text.read(max(_WINDOW, len(self._buffer) - self._at))
-        if is_undecodable(more):
+        if has_bad_bytes(more):
             raise UndecodableError(self._encoding)
         if more:
             self._lines_before += self._buffer.count("\n", 0, self._at)

@@ -12,7 +12,16 @@ def unwrapped(value: object, fields: Fields) -> list[Any]:
     """The records that a value wraps, or else the value itself."""
     if isinstance(value, dict) and value.get("articles") == []:
         return []
+    if isinstance(value, dict) and "jsonfeed.org" in str(value.get("version", "")).lower():
+        return _feed_items(value)
     return _transposed(value, fields) or _inside(value, fields, WRAPPER_DEPTH) or [value]
+
+
+def _feed_items(feed: dict[str, Any]) -> list[Any]:
+    """A JSON Feed names its outlet and its language once, for all its items."""
+    shared = {"outlet": feed.get("title"), "language": feed.get("language")}
+    items = feed["items"] if isinstance(feed.get("items"), list) else []
+    return [shared | item if isinstance(item, dict) else item for item in items]
 
 
 def _transposed(value: object, fields: Fields) -> list[Any]:

@@ -1,136 +1,123 @@
-"""Records from saved pages, crawls and feeds. Nothing here fetches anything."""
+"""Records from saved pages."""
 
-import io
-import itertools
 import re
 from typing import Any
 
-from chronoglot.schemas.read_options import ReadOptions
-from chronoglot.transforms.readers.databases.exports import export_of, export_rows
+from chronoglot.transforms.readers.databases import europresse
+from chronoglot.transforms.readers.databases.exports import CUT_OFF, export_rows, layout_of
+from chronoglot.transforms.readers.databases.layouts import CutOffError
+from chronoglot.transforms.readers.databases.unknown import refuse_many_articles
+from chronoglot.transforms.readers.decoding import decode_markup
+from chronoglot.transforms.readers.documents.mime import cut_part, header, parse_message, text_of
 from chronoglot.transforms.readers.faults import (
-    MAX_FILE_SIZE,
     MAX_RECORD_SIZE,
-    MIB,
     TOO_LARGE,
     BadRecordError,
     DamagedFileError,
-    NotAnArticleError,
-    quoted,
+    UndecodableError,
 )
 from chronoglot.transforms.readers.pieces import WHOLE_FILE, Part, Rows
-from chronoglot.transforms.readers.records.fields import Fields
-from chronoglot.transforms.readers.records.markup import check_xml_nesting, html_to_text
+from chronoglot.transforms.readers.records.fields import Extracted, Fields
+from chronoglot.transforms.readers.records.markup import (
+    html_to_text,
+    is_cut_off,
+    is_hidden,
+    unwritten_tags,
+)
 from chronoglot.transforms.readers.streams import Content
+from chronoglot.transforms.readers.web.page_dates import page_dates
+from chronoglot.transforms.readers.web.page_outline import outline_of
 
-_DATES = {
-    "original_date": True,
-    # An extensive search would settle for any year or day in the text.
-    "extensive_search": False,
-    "min_date": "1900-01-01",
-    "max_date": "2200-12-31",
-}
-_ENTITY = re.compile(rb"<!ENTITY[^>]*>")
-_WHOLE_FEED = re.compile(rb"</(?:\w+:)?(?:rss|feed|RDF)\s*>")
+_MOST_BAD_BYTES = 2
 
 
-def html_rows(file: Content, part: Part, encoding: str, fields: Fields) -> Rows:
-    from trafilatura.utils import decode_file
-
-    page = (
-        decode_file(file.whole())
-        if encoding == ReadOptions.encoding
-        else file.whole().decode(encoding)
-    )
-    try:
-        lines = html_to_text(page).splitlines()
-        if export := export_of("\n".join(lines)):
-            yield from export_rows(export, lines, is_wrapped=False)
-        else:
-            yield WHOLE_FILE, _article(page) | {"id": part.id}
-    except BadRecordError as error:
-        yield WHOLE_FILE, error
+def html_rows(file: Content, part: Part, fields: Fields) -> Rows:
+    return _page_rows(decode_markup(file.whole(), file.given_encoding), part)
 
 
-def warc_rows(file: Content, part: Part, encoding: str, fields: Fields) -> Rows:
-    """A record for each response. Requests and the crawler's own notes are not records."""
-    from trafilatura.utils import decode_file
-    from warcio.archiveiterator import ArchiveIterator
-    from warcio.exceptions import ArchiveLoadFailed
-
-    numbers = itertools.count(1)
-    try:
-        for record in ArchiveIterator(file.binary()):
-            if record.rec_type not in ("response", "resource"):
-                continue
-            url = record.rec_headers.get_header("WARC-Target-URI", "")
-            position = f"response {next(numbers)} ({url[:200]})"
-            try:
-                page = decode_file(_page(record))
-                html_to_text(page)  # For its limits.
-                yield position, _article(page, url) | {"url": url}
-            except BadRecordError as error:
-                yield position, error
-    except (ArchiveLoadFailed, AttributeError, ValueError) as error:
-        raise DamagedFileError(f"it is not sound WARC ({quoted(error)})") from error
+def mhtml_rows(file: Content, part: Part, fields: Fields) -> Rows:
+    """The first page in it. The other parts are its pictures, styles and frames."""
+    message = parse_message(file)
+    root = next((each for each in message.walk() if "html" in each.get_content_subtype()), None)
+    if root is None or root is cut_part(message):
+        raise DamagedFileError("it is truncated, or holds no page")
+    address = header(root, "Content-Location") or header(message, "Snapshot-Content-Location")
+    address = address.replace(" ", "") if address.lower().startswith("http") else ""
+    return _page_rows(text_of(root, file.given_encoding), part, address, header(message, "Date"))
 
 
-def _page(record: Any) -> bytes:
-    http = record.http_headers
-    kind = (http or record.rec_headers).get_header("Content-Type", "text/html")
-    if http and http.get_statuscode() != "200":
-        raise NotAnArticleError(f"the server answered {quoted(http.statusline)}")
-    if "html" not in kind.lower():
-        raise NotAnArticleError(f"it is {quoted(kind)}, not a page")
-    content: bytes = record.content_stream().read(MAX_RECORD_SIZE + 1)
-    if len(content) > MAX_RECORD_SIZE:
-        raise BadRecordError(TOO_LARGE)
-    record.raw_stream.read(MIB)
-    if getattr(record.raw_stream, "limit", 0):
+def _page_rows(page: str, part: Part, address: str = "", fetched: str = "") -> Rows:
+    if europresse.is_europresse(page):
+        rows = _europresse_rows(page)
+    elif layout := layout_of(lines := html_to_text(page).splitlines()):
+        rows = export_rows(layout, lines)
+    else:
+        yield WHOLE_FILE, Extracted(page_record(page, part, address), id=part.id, fetched=fetched)
+        return
+    row: tuple[str, object] = ("", None)
+    for row in rows:
+        yield row
+    if not isinstance(row[1], BadRecordError) and is_cut_off(page):
         raise DamagedFileError("it is truncated")
-    return content
 
 
-def _article(page: str, url: str | None = None) -> dict[str, str]:
+def _europresse_rows(page: str) -> Rows:
+    articles = europresse.html_articles(page)
+    for number, markup in enumerate(articles, 1):
+        record: object
+        try:
+            html_to_text(markup)  # For its limits.
+            may_be_cut = number == len(articles) and is_cut_off(page)
+            record = Extracted(europresse.from_html(markup, may_be_cut))
+        except CutOffError:
+            record = BadRecordError(CUT_OFF)
+        except BadRecordError as error:
+            record = error
+        yield f"article {number}", record
+
+
+def page_record(page: str, part: Part, address: str = "") -> Extracted:
+    """The article of a page that is known to be within the limits on HTML."""
     import trafilatura
+    from lxml import etree
 
     if len(page) > MAX_RECORD_SIZE:
         raise BadRecordError(TOO_LARGE)
+    if is_cut_off(page) and not _has_ended_its_article(page.lower()):
+        raise BadRecordError("the page has no end; it may be truncated")
+    if (tree := trafilatura.load_html(page)) is None:
+        raise BadRecordError("the page has no article")
+    # Hidden blocks are left to trafilatura: a script may reveal the rest of an article.
+    for element in tree.iter("span", "font", "b", "i", "em", "strong"):
+        if is_hidden(element.tag, element.attrib) and not element.get("itemprop"):
+            element.tag = "rt"
+    etree.strip_elements(tree, *unwritten_tags(page), with_tail=False)
+    etree.strip_tags(tree, "ruby", "rb", "ins")
+    outline = outline_of(tree)
+    if not outline.is_one_article:
+        refuse_many_articles([block.text for block in outline.blocks if not block.is_foreign])
+    dates = page_dates(tree, outline, address, part.date_order)
     found: Any = trafilatura.bare_extraction(
-        page, url, with_metadata=True, include_comments=False, date_extraction_params=_DATES
+        tree,
+        address or None,
+        with_metadata=True,
+        include_comments=False,
+        # Its date is not used, and this saves most of the search for one.
+        date_extraction_params={"extensive_search": False},
     )
     if not found or not found.text:
         raise BadRecordError("the page has no article")
-    fields = {"title": found.title, "date": found.date, "url": found.url, "outlet": found.sitename}
-    return {name: value for name, value in fields.items() if value} | {"text": found.text}
+    if found.text.count("\ufffd") > _MOST_BAD_BYTES + page.count("&#65533;"):
+        raise UndecodableError("")
+    # With no name to go by, trafilatura gives all that stands before the address's path.
+    outlet = re.sub(r"^\S+@(?=\S+$)", "", found.sitename or "")
+    fields = {"title": found.title, "url": address or found.url, "outlet": outlet}
+    return Extracted(
+        {name: value for name, value in fields.items() if value} | dates, text=found.text
+    )
 
 
-def feed_rows(file: Content, part: Part, encoding: str, fields: Fields) -> Rows:
-    import feedparser
-
-    content = file.whole()
-    plain = content.replace(b"\0", b"")
-    if max(map(len, _ENTITY.findall(plain)), default=0) * plain.count(b"&") > MAX_FILE_SIZE:
-        raise DamagedFileError("its entities may unpack to more than the limit on its size")
-    check_xml_nesting(content)
-    # As a stream: feedparser would take text for an address, or the name of a file.
-    feed = feedparser.parse(io.BytesIO(content), resolve_relative_uris=False, sanitize_html=False)
-    if not feed.get("version"):
-        raise DamagedFileError("it is not an RSS or Atom feed")
-    is_whole = bool(_WHOLE_FEED.search(plain))
-    whole_items = len(re.findall(rb"</(?:\w+:)?(?:item|entry)\s*>", plain))
-    for number, item in enumerate(feed.entries[: None if is_whole else whole_items], 1):
-        content_of_item = item.get("content") or [{}]
-        yield (
-            f"item {number}",
-            {
-                "id": item.get("id", ""),
-                "title": item.get("title", ""),
-                "date": item.get("published") or dict(item).get("updated", ""),
-                "url": item.get("link", ""),
-                "text": max((each.get("value", "") for each in content_of_item), key=len),
-                "summary": item.get("summary", ""),
-                "outlet": item.get("source", {}).get("title") or feed.feed.get("title", ""),
-            },
-        )
-    if not is_whole:
-        raise DamagedFileError("it is truncated")
+def _has_ended_its_article(page: str) -> bool:
+    rest = page.rpartition("<h1")[2]
+    is_closed = page.count("<article") == page.count("</article")
+    return is_closed and any(mark in rest for mark in ("</article", "</main", "</footer"))
