@@ -7,6 +7,8 @@ that each fold can have its coefficients. The store keeps embeddings and transla
 """
 
 import argparse
+import json
+import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -17,7 +19,6 @@ from fusion_fitting import fit
 from fusion_trials import Trial, load_trials
 from mean_scores import average_scores
 
-from chronoglot.model.events.votes import in_articles
 from chronoglot.model.events.weights import Weights
 from chronoglot.pipelines.evaluation.datasets import load_dataset
 from chronoglot.schemas.scores import Scores
@@ -64,26 +65,31 @@ def report(label: str, trials: Sequence[Trial], weights_for: Callable[[Trial], W
     print(f"{label}: {' | '.join(cells)}".replace(" 0.", " ."), flush=True)
 
 
-def report_landmarks(
+def report_turning_points(
     data: Path, trials: Sequence[Trial], weights_for: Callable[[Trial], Weights]
 ) -> None:
-    """Days that at least three of a crisis's four references have."""
+    """Days that at least three of a crisis's four references have, with no length and no window.
+
+    Where turning-points.jsonl says what happened on them, a line must also tell that.
+    """
     tasks, total = load_dataset(data / "ml-crisis"), Counter[str]()
+    rows = map(json.loads, (data / "turning-points.jsonl").read_text("utf-8").splitlines())
+    tells = {(row["topic"], row["date"]): row["tells"] for row in rows}
     for trial in (each for each in trials if each.group == "es"):
-        votes = Counter(
-            d for task in tasks if task.topic == trial.task.topic for d in task.reference
-        )
+        topic = trial.task.topic
+        votes = Counter(day for task in tasks if task.topic == topic for day in task.reference)
         landmarks = {day for day, n in votes.items() if n >= LANDMARK_REFERENCES}
-        named = {day for day, each in in_articles(trial.topic.tallies).items() if each["mentioned"]}
-        days = trial.own_days(weights_for(trial))
-        row = {
-            "landmarks": landmarks,
-            "mentioned": landmarks & named,
-            "found": landmarks & days,
-            "days": days,
-        }
+        lines = trial.own_lines(weights_for(trial))
+        labelled = {day: each for day in landmarks if (each := tells.get((topic, str(day))))}
+        told = [
+            day
+            for day, patterns in labelled.items()
+            if any(all(re.search(p, line, re.I) for p in patterns) for line in lines.get(day, []))
+        ]
+        row = {"landmarks": landmarks, "found": landmarks & lines.keys(), "days": lines}
+        row |= {"labelled": labelled, "told": told}
         total.update(counts := {name: len(each) for name, each in row.items()})
-        print(trial.task.topic, counts)
+        print(topic, counts)
     print("all", dict(total), flush=True)
 
 
@@ -109,7 +115,7 @@ def main() -> None:
         for held_out in {name for name, _ in examples}
     }
     report("fusion", trials, lambda trial: folds[story(trial)])
-    report_landmarks(args.data, trials, lambda trial: folds[story(trial)])
+    report_turning_points(args.data, trials, lambda trial: folds[story(trial)])
     for label, dropped in ABLATIONS.items() if args.ablate else ():
         ablated = {name: without(weights, dropped) for name, weights in folds.items()}
         report(f"without {label}", trials, lambda trial, by=ablated: by[story(trial)])

@@ -1,4 +1,4 @@
-"""Fitting fusion's three linear models to reference timelines."""
+"""Fitting fusion's linear models to reference timelines, and to model-labelled lines."""
 
 import math
 from collections import Counter
@@ -15,14 +15,21 @@ from chronoglot.model.events.weights import Features, Weights, weigh
 Floats = NDArray[np.float64]
 Labelled = list[tuple[Features, float]]
 
-_DAY_PENALTY, _SECOND_LOOK_PENALTY = 0.02, 0.02
+_DAY_PENALTY = 0.02
 _SENTENCE_PENALTY = 0.1
-# Some references were copied from a page that is among the articles. Finding it teaches nothing.
-_VERBATIM = 0.7
-# Set for readers and not fitted: ROUGE does not mind a sentence that strays or needs context.
-_SET = {"irrelevance": -0.15, "long": -0.15, "headline": -0.1, "fresh_lead": 0.08, "detail": -0.1}
-_SET |= {"reaction": -0.04, "dated_by": 0.0, "carried": 0.05, "on_subject": 0.05}
-_SET |= {"names_subject": 0.06, "nameless": -0.1, "eventful": 0.1}
+_KEEPING_PENALTY = 1.0
+_KEEPING = (
+    *("event", "major", "turning", "alone", "clean", "sound", "short"),
+    *("names_day", "late", "listed", "common_words", "support"),
+    *("irrelevance", "near_subject", "opens_on_subject"),
+)
+_SENTENCES = (*_KEEPING, "timely", "chronicle", "fresh_lead", "own_language")
+# Set for readers: references do not mind a badly told day, and often lack a lone turning point.
+_LEAST = {"kept": 0.25, "turning": 0.7}
+# ROUGE does not mind a sentence that strays or needs context, so the reader's odds count too.
+_READERS_SAY = 0.5
+_CHANCE_OF_KEEPING = (0, 0.3, 1, 1)
+_WORTH = (0, 0.15, 0.6, 1)
 
 
 @dataclass(frozen=True)
@@ -37,19 +44,33 @@ class Examples:
     """For each reference day, its shortlist's features and their ROUGE against the day."""
     contenders: list[tuple[Features, Features, float]]
     """For each day in the running: its votes, its other features and its label."""
+    lines: list[Labelled]
+    """For each of those days, the features and labels of its model-labelled sentences."""
 
 
 def fit(examples: Sequence[Examples]) -> Weights:
     references = Counter(each.topic for each in examples)
     shares = [1 / math.sqrt(references[each.topic]) for each in examples]
     lengths = [each.length for each in examples]
-    days = _fit_cut([each.days for each in examples], lengths, shares, _DAY_PENALTY)
-    sentences = _regress([each.sentences for each in examples], shares)
+    days = _fit_cut([each.days for each in examples], lengths, shares, {})
+    lines = [each.lines for each in examples]
+    keeping = _logistic(lines, [share * share for share in shares])
+    worth = [
+        [[(f, _WORTH[int(y)]) for f, y in rows] for rows in days if len(rows) > 1] for days in lines
+    ]
+    by_rouge, by_reader = (
+        _regress(rows, shares) for rows in ([each.sentences for each in examples], worth)
+    )
+    sentences = {
+        name: x + _READERS_SAY * by_reader[name] * (name != "own_language")
+        for name, x in by_rouge.items()
+    }
     looks = [
         [({**rest, "votes": weigh(votes, days)}, label) for votes, rest, label in each.contenders]
         for each in examples
     ]
-    return Weights(days, sentences, _fit_cut(looks, lengths, shares, _SECOND_LOOK_PENALTY))
+    second_look = _fit_cut(looks, lengths, shares, _LEAST)
+    return Weights(days, keeping, sentences, second_look)
 
 
 def _matrix(rows: Labelled, names: Sequence[str]) -> tuple[Floats, Floats]:
@@ -58,7 +79,7 @@ def _matrix(rows: Labelled, names: Sequence[str]) -> tuple[Floats, Floats]:
 
 
 def _fit_cut(
-    groups: Sequence[Labelled], lengths: Sequence[int], shares: Sequence[float], penalty: float
+    groups: Sequence[Labelled], lengths: Sequence[int], shares: Sequence[float], least: Features
 ) -> Features:
     """Raises the share of reference days above each timeline's cut, which is made soft.
 
@@ -72,7 +93,7 @@ def _fit_cut(
     ]
 
     def loss(w: Floats) -> tuple[float, Floats]:
-        value, slope = penalty * w @ w, 2 * penalty * w
+        value, slope = _DAY_PENALTY * w @ w, 2 * _DAY_PENALTY * w
         for values, labels, length, share in tasks:
             scores = 2 * values @ w
             ends = scores.min() - 20, scores.max() + 20
@@ -85,13 +106,14 @@ def _fit_cut(
             )
         return value, slope
 
-    best = minimize(loss, np.full(len(names), 0.2), jac=True, bounds=[(0, None)] * len(names))
+    bounds = [(least.get(name, 0), None) for name in names]
+    best = minimize(loss, np.full(len(names), 0.2), jac=True, bounds=bounds)
     return dict(zip(names, best.x.tolist(), strict=True))
 
 
 def _regress(groups: Sequence[list[Labelled]], shares: Sequence[float]) -> Features:
     """Ridge regression of ROUGE on features, both taken relative to their day's mean."""
-    names = [n for n in next(rows for days in groups for rows in days)[0][0] if n not in _SET]
+    names = _SENTENCES
     gram, moments = _SENTENCE_PENALTY * np.eye(len(names)), np.zeros(len(names))
     for days, share in zip(groups, shares, strict=True):
         for rows in days:
@@ -99,5 +121,21 @@ def _regress(groups: Sequence[list[Labelled]], shares: Sequence[float]) -> Featu
             values -= values.mean(axis=0)
             weight = share / len(rows) / math.sqrt(len(days))
             gram += weight * values.T @ values
-            moments += weight * values.T @ np.minimum(labels, _VERBATIM)
-    return dict(zip(names, np.linalg.solve(gram, moments).tolist(), strict=True)) | _SET
+            moments += weight * values.T @ labels
+    return dict(zip(names, np.linalg.solve(gram, moments).tolist(), strict=True))
+
+
+def _logistic(groups: Sequence[list[Labelled]], shares: Sequence[float]) -> Features:
+    rows = [({**f, "even": 1.0}, y) for days in groups for some in days for f, y in some]
+    weights = np.repeat(shares, [sum(map(len, days)) for days in groups])
+    names = [*_KEEPING, "even"]
+    values, labels = _matrix(rows, names)
+    wanted = np.take(_CHANCE_OF_KEEPING, labels.astype(int))
+
+    def loss(w: Floats) -> tuple[float, Floats]:
+        odds = values @ w
+        value = weights @ (np.logaddexp(0, odds) - wanted * odds) + _KEEPING_PENALTY * w @ w
+        return value, (weights * (expit(odds) - wanted)) @ values + 2 * _KEEPING_PENALTY * w
+
+    best = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B")
+    return dict(zip(names, best.x.tolist(), strict=True))

@@ -10,23 +10,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fusion_fitting import Examples
+from judge_examples import line_label
 
 from chronoglot.model.dates.tagging import find_mentions, with_mentions
 from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER
 from chronoglot.model.embedding.vectors import Embed, embed_sentences
 from chronoglot.model.entries.reranked import write_reranked
-from chronoglot.model.events import excerpts, subject, votes
-from chronoglot.model.events.candidates import find_candidates, merit
+from chronoglot.model.events import excerpts, repeats, subject, votes
+from chronoglot.model.events.candidates import find_candidates
 from chronoglot.model.events.clustering import cluster_events
-from chronoglot.model.events.day_selection import rate_days
+from chronoglot.model.events.day_selection import Contender, rate_days
 from chronoglot.model.events.event_search import find_events
-from chronoglot.model.events.query_relevance import Queries, keep_relevant
+from chronoglot.model.events.query_relevance import Queries, Standing, keep_relevant
 from chronoglot.model.events.shortlist import (
-    MOST_CANDIDATES,
     best_of_each_language,
     narrow,
 )
-from chronoglot.model.events.weights import Weights, shipped_weights
+from chronoglot.model.events.weights import Budget, Relevance, Weights, shipped_weights, weigh
 from chronoglot.model.metrics.timelines import score_timeline
 from chronoglot.model.metrics.tokenizers import classic_tokens
 from chronoglot.model.ranking.top_days import choose_days
@@ -46,6 +46,8 @@ from chronoglot.transforms.cache.translations import cached_translator
 from chronoglot.transforms.readers.planning import read_articles
 
 LANGUAGES = ("en", "es", "fr", "it")
+# Some references were copied from a page that is among the articles. Finding it teaches nothing.
+_VERBATIM = 0.7
 
 
 class Topic:
@@ -90,14 +92,13 @@ class Trial:
             votes.article_count(tallies),
         )
         offered, pools = self.topic.offered({day.date for day in days}), []
+        twinned = votes.twinned_days(tallies)
         for day in days:
+            day = replace(day, has_twin=day.date in twinned)
             rated = [
-                replace(each, merit=merit(each.features, each.doubt, weights.sentences))
-                if each.features
-                else each
-                for each in offered[day.date]
+                replace(c, merit=weigh(c.features, weights.sentences)) for c in offered[day.date]
             ]
-            best = tuple(best_of_each_language(rated, MOST_CANDIDATES))
+            best = tuple(best_of_each_language(rated, Budget.CANDIDATES))
             pool = DayPool(topic=day.topic, date=day.date, candidates=best, chosen_by=(day,))
             pools += narrow(pool, _any_language, weights.sentences)
         return pools
@@ -106,9 +107,10 @@ class Trial:
         found = find_events([self.pools(weights, request)], self.embed, self.models, weights)
         return [each for each in found if not each.day.spare]
 
-    def own_days(self, weights: Weights) -> set[dt.date]:
-        """What the method chooses when it is told no length and no window."""
-        return {draft.day.date for draft in self.drafts(weights, TimelineRequest(target="en"))}
+    def own_lines(self, weights: Weights) -> dict[dt.date, list[str]]:
+        """What the method chooses, untranslated, when it is told no length and no window."""
+        drafts = self.drafts(weights, TimelineRequest(target="en"))
+        return {d.day.date: [each.text for each in d.candidates[: d.lines]] for d in drafts}
 
     def summaries(self, weights: Weights) -> list[DaySummary]:
         return write_reranked(self.drafts(weights), LoadedModels(self.translator))
@@ -120,22 +122,31 @@ class Trial:
             predicted, [self.task.reference], self.task.target, "classic", **asked
         )
 
+    def contenders(self, weights: Weights) -> list[Contender]:
+        """Twice as many days as the reference has."""
+        pools = [each for each in self.pools(weights) if each.candidates][
+            : 2 * self.task.request.dates
+        ]
+        embedded = embed_sentences(pools, self.embed)
+        clustered = [cluster_events(pool, DEFAULT_EMBEDDER, weights.sentences) for pool in embedded]
+        return rate_days(clustered, _any_language, weights)
+
     def examples(self) -> Examples:
         """Sentences are those that the shipped coefficients shortlist; only they are embedded."""
         task, weights = self.task, shipped_weights()
         features = votes.day_features(self.topic.tallies)
         days = [d for d in sorted(features) if task.request.start <= d <= task.request.end]
-        embedded = embed_sentences(self.pools(weights), self.embed)
-        clustered = [cluster_events(pool, DEFAULT_EMBEDDER, weights.sentences) for pool in embedded]
-        contenders = rate_days(clustered, _any_language, weights.sentences)
-        contenders = [each for each in contenders if not each.candidates[0].doubt]
+        contenders = self.contenders(weights)
         right = [each for each in contenders if each.day.date in task.reference]
         shown = self.translator.translate_unchecked(
             Segment(c.text, c.language, task.target) for each in right for c in each.candidates
         )
         sentences = [
             [
-                (c.features, _overlap(text, " ".join(task.reference[each.day.date])))
+                (
+                    c.features,
+                    min(_VERBATIM, _overlap(text, " ".join(task.reference[each.day.date]))),
+                )
                 for c in each.candidates
                 if (text := shown[Segment(c.text, c.language, task.target)])
             ]
@@ -148,6 +159,14 @@ class Trial:
             [rows for rows in sentences if len(rows) > 2],
             [
                 (features[each.day.date], each.features, float(each.day.date in task.reference))
+                for each in contenders
+            ],
+            [
+                [
+                    (c.features, label)
+                    for c in each.candidates
+                    if (label := line_label(task.topic, each.day.date, c.text)) is not None
+                ]
                 for each in contenders
             ],
         )
@@ -199,7 +218,7 @@ def _remembering(embed: Embed) -> Callable[[Sequence[str]], list[bytes]]:
     return remembered
 
 
-def _excerpts(task: Task, embed: Embed) -> list[Document]:
+def _documents(task: Task) -> list[Document]:
     copies: dict[str, list[Article]] = defaultdict(list)
     for article in read_articles(task.inputs, ReadOptions(topic=task.topic, language="en")):
         if isinstance(article, Article):
@@ -208,10 +227,13 @@ def _excerpts(task: Task, embed: Embed) -> list[Document]:
         each for same in copies.values() for each in first_copy((Header.of(a), a) for a in same)
     )
     documents = (clean_article(each) for each in kept if isinstance(each, Article))
-    cut = [excerpts.excerpt(with_mentions(d, find_mentions(d, "builtin"))) for d in documents]
-    discounted = excerpts.without_repeats(cut)
+    return [with_mentions(each, find_mentions(each, "builtin")) for each in documents]
+
+
+def _excerpts(task: Task, embed: Embed) -> list[Document]:
+    discounted = repeats.without_repeats(excerpts.excerpts_of(_documents(task)))
     if task.request.query:
-        own = [(each, {each.topic: 0.0}) for each in discounted]
+        own = [(each, {each.topic: Standing(must_name=True)}) for each in discounted]
         relevant = keep_relevant(own, embed, Queries({None: task.request.query}))
         return [each for each in relevant if isinstance(each, Document)]
     weighed = []
@@ -219,6 +241,6 @@ def _excerpts(task: Task, embed: Embed) -> list[Document]:
         own = sorted(
             (each for each in discounted if each.language == language), key=lambda d: d.digest
         )
-        words = subject.find_subject(map(subject.opening, own[: subject.SAMPLED_LEADS]), language)
+        words = subject.find_subject(map(subject.opening, own[: Relevance.SAMPLED_LEADS]), language)
         weighed += [subject.weigh_by_subject(each, words) for each in own]
     return weighed

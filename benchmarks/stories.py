@@ -25,7 +25,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 from scale_corpus import row, run_command, varied
 
-from chronoglot.model.events.excerpts import without_repeats
+from chronoglot.model.events.repeats import without_repeats
 from chronoglot.model.stories.continuity import Registry, continued
 from chronoglot.model.stories.sketches import sketch
 from chronoglot.model.stories.sorting import Sorting, clearly_several

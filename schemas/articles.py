@@ -77,9 +77,13 @@ class Sentence:
     original: str = ""
     """What `text` was translated from, in a translated document."""
     weight: float = 1.0
-    """How much it counts: less if it is off the query, or one of many copies."""
+    """How much it counts: less if it is off the query or the subject."""
     names_subject: bool = False
     """Whether it names the people or places that its story is about."""
+    judgement: bytes = b""
+    """In an excerpt, what the judge of sentences makes of its words."""
+    copies: int = 1
+    """How many articles have it, if its site prints it day after day."""
 
     @property
     def days(self) -> tuple[dt.date, ...]:
@@ -108,6 +112,11 @@ class Document(QuickToPickle):
     extra: Mapping[str, str] = field(default_factory=dict, hash=False)
     steps: tuple[str, ...] = ()
     """What has been done to it. Empty if that is not known."""
+    rest: str = ""
+    """In an excerpt in a reader's language, the sentences that were cut, one to a line."""
+    origin: str = ""
+    """If it is a copy of one item, such as an agency's, what all its `copies` have in common."""
+    copies: int = 1
     time: dt.datetime | None = None
     """As `Article.time`. `published` is the local day, which may differ from this one's."""
 

@@ -44,6 +44,11 @@ class Candidate(QuickToPickle):
     outlet: str = ""
     event: Event | None = None
     extra: Mapping[str, str] = field(default_factory=dict, hash=False)
+    time: dt.datetime | None = None
+    origin: str = ""
+    """As its document's."""
+    judgement: bytes = b""
+    """As its sentence's."""
 
     @classmethod
     def of(cls, document: Document, index: int, position: int, merit: float = 0.0) -> "Candidate":
@@ -63,7 +68,15 @@ class Candidate(QuickToPickle):
             headline=document.title,
             outlet=document.outlet,
             extra=document.extra,
+            time=document.time,
+            origin=document.origin,
+            judgement=sentence.judgement,
         )
+
+    @property
+    def voice(self) -> tuple[str, str]:
+        """The same for all sentences of one report, and of its copies."""
+        return self.language, self.origin or self.article_id
 
     @property
     def id(self) -> str:
@@ -125,6 +138,8 @@ class ChosenDay(QuickToPickle):
     """Whether an editor pinned or corrected it."""
     added: bool = False
     """Whether it is here only because it is held. It has taken no other day's place."""
+    has_twin: bool = False
+    """Whether the story dwells far more on the same date of another year."""
 
     @property
     def edits(self) -> Edits:

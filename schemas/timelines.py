@@ -21,6 +21,8 @@ class Source:
     url: str = ""
     outlet: str = ""
     headline: str = ""
+    time: dt.datetime | None = None
+    """In UTC, for an event's reports, where the clock is known."""
 
 
 @dataclass(frozen=True, slots=True)

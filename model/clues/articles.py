@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Iterable, Sequence
 
 from chronoglot.model.clues.extractors import DEFAULT_CLUES, load_extractor
-from chronoglot.model.text.flaws import ORDER
+from chronoglot.model.text.orders import ORDER
 from chronoglot.model.text.preamble import story_sentences
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.summaries import ArticleClues, ArticleText

@@ -10,13 +10,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from chronoglot.model.entries.in_order import segment_for, shown
+from chronoglot.model.events.likeness import likeness
 from chronoglot.model.events.line_selection import (
-    SAME_EVENT,
-    SIDE_EVENT,
-    likeness,
     order_entry,
     translation_risk,
 )
+from chronoglot.model.events.weights import Cost, Likeness
 from chronoglot.model.summarizers.loaded_models import LoadedModels
 from chronoglot.model.translation.checked_translator import Segment, Translation
 from chronoglot.schemas.candidates import SPARES, Candidate, DayDraft, DaySummary
@@ -74,7 +73,7 @@ class _Day:
         tried, openers = self._tried(), self._openers()
         rated = [replace(each, merit=self._worth(each)) for each in tried]
         places = [place for place, each in enumerate(tried) if each in openers]
-        order = order_entry(rated, len(rated), places)
+        order = order_entry(rated, self._request, len(rated), places)
         entry = order[:1] + [
             c for c in order[1 : self._request.sentences] if self._adds(c, order[0])
         ]
@@ -89,7 +88,7 @@ class _Day:
         reports = [
             each
             for each, alike in zip(everyone, self._likeness[0], strict=True)
-            if each.event == everyone[0].event or alike >= SAME_EVENT
+            if each.event == everyone[0].event or alike >= Likeness.SAME_EVENT
         ]
         tried = [each for each in reports if self._segment(each) in self.known]
         return everyone if all(self._of(each).is_untranslated for each in tried) else reports
@@ -105,13 +104,13 @@ class _Day:
     def _worth(self, candidate: Candidate) -> float:
         """A sentence that reports the same thing as a better one that failed may take its rank."""
         everyone, cost = self._draft.candidates, self._cost(candidate)
-        alike = self._likeness[everyone.index(candidate)] >= SAME_EVENT
+        alike = self._likeness[everyone.index(candidate)] >= Likeness.SAME_EVENT
         better = (
             other.merit - cost
             for other, is_alike in zip(everyone, alike, strict=True)
             if is_alike and not candidate.doubt and self._has_failed(other)
         )
-        own = candidate.merit - cost - SIDE_EVENT * (candidate.event != self._main_event)
+        own = candidate.merit - cost - Cost.SIDE_EVENT * (candidate.event != self._main_event)
         return (own + max([own, *better])) / 2
 
     def _cost(self, candidate: Candidate) -> float:

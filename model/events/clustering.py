@@ -3,91 +3,85 @@
 import datetime as dt
 import itertools
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chronoglot.model.embedding.vectors import vectors_of
-from chronoglot.model.events.eventfulness import eventfulness
-from chronoglot.model.events.parallel_articles import PROFILE, versions
-from chronoglot.model.events.shortlist import WITNESS, with_features
-from chronoglot.model.events.weights import Features
-from chronoglot.model.text.words import terms, word_starts
+from chronoglot.model.events.candidates import judged_features
+from chronoglot.model.events.likeness import likeness
+from chronoglot.model.events.reports import event_of
+from chronoglot.model.events.shortlist import terms_of, with_features
+from chronoglot.model.events.weights import Features, Likeness
+from chronoglot.model.judge.network import judge_meaning
 from chronoglot.schemas.candidates import Candidate, DayPool
-from chronoglot.schemas.timelines import Event
-
-# Sentences about one story on one day are all somewhat alike, so a group must be alike on average.
-_ONE_EVENT = 0.53
-# A sentence this close to any of a group's reports that event too, whichever group it is in.
-_ALSO_REPORTS = 0.72
-_SHARED_WORDS = 0.3
-_SAME_TERMS = 0.5
-# Cosines of the default embedder: from "on one subject" to "says the same".
-_RELATED, _RETOLD = 0.5, 0.75
 
 
 def cluster_events(pool: DayPool, embedder: str, weights: Features) -> DayPool:
-    """The embedded shortlist, each sentence with its event and rated by it. Witnesses are gone."""
+    """The embedded shortlist, each sentence judged again, with its event and rated by it."""
     if not (candidates := pool.candidates):
         return pool
-    alike = _similarities(candidates)
-    labels = _with_their_leads(candidates, _clusters(alike))
-    groups: dict[int, list[Candidate]] = defaultdict(list)
-    for label, each in [*zip(labels, candidates, strict=True), *_by_terms(pool, labels)]:
-        groups[label].append(each)
-    others = versions(candidates, [each for each in pool.others if each.doubt == PROFILE])
-    for label, group in groups.items():
-        group += [v for each in group for v in others.get((each.language, each.article_id), ())]
-        closest = alike[np.array(labels) == label].max(axis=0)
-        group += itertools.compress(candidates, closest >= _ALSO_REPORTS)
-    events = {label: _event(group, labels.count(label)) for label, group in groups.items()}
-    vectors = vectors_of(candidates)
-    sources = np.array([f"{each.language} {each.article_id}" for each in candidates])
-    agreement = np.clip((vectors @ vectors.T - _RELATED) / (_RETOLD - _RELATED), 0, 1)
-    support = np.log1p((agreement * (sources[:, None] != sources)).sum(axis=1)).round(3)
-    rated = []
-    for each, label, backing, eventful in zip(
-        candidates, labels, support.tolist(), eventfulness(vectors, embedder).tolist(), strict=True
-    ):
-        group = groups[label]
-        features = {
-            "support": backing,
-            "eventful": eventful,
-            # An outlet that runs one report three times is one voice.
-            "carried": math.log(len({(c.language, c.outlet or c.article_id) for c in group})),
-            "dated_by": len({(c.language, c.article_id) for c in group if pool.date in c.days}),
+    alike = likeness(candidates, candidates)
+    labels = np.array(_with_their_leads(candidates, _clusters(alike)))
+    shares = _shared_terms(pool.others, candidates)
+    events, features = {}, {}
+    for label in set(labels.tolist()):
+        is_own = labels == label
+        closest, nearest = alike[is_own].max(axis=0), shares[:, is_own].max(axis=1)
+        group = [
+            *itertools.compress(candidates, is_own | (closest >= Likeness.SAME_REPORT)),
+            *itertools.compress(pool.others, nearest >= Likeness.SAME_TERMS),
+        ]
+        unsure = [
+            *itertools.compress(candidates, closest >= Likeness.ONE_EVENT),
+            *itertools.compress(pool.others, nearest >= Likeness.SAME_TERMS / 2),
+        ]
+        # It is named after its earliest sentence, which later reports leave alone.
+        namesake = min(itertools.compress(candidates, is_own), key=_earliest)
+        events[label] = event_of(namesake.id, group, unsure)
+        features[label] = {
+            "carried": math.log(voices(group)),
+            "dated_by": len({each.voice for each in group if pool.date in each.days}),
         }
-        if each.doubt != WITNESS:
-            rated.append(with_features(replace(each, event=events[label]), features, weights))
+    vectors = vectors_of(candidates)
+    judgements = judge_meaning([each.judgement for each in candidates], vectors, embedder)
+    rated = (
+        with_features(
+            replace(each, event=events[label]),
+            {**features[label], **judged_features(judgement, each.features), "support": support},
+            weights,
+        )
+        for each, label, judgement, support in zip(
+            candidates, labels.tolist(), judgements, _support(candidates, alike), strict=True
+        )
+    )
     return replace(pool, candidates=tuple(rated), others=())
 
 
-def _event(reports: Sequence[Candidate], own: int) -> Event:
-    """Named after the earliest of its `own` sentences, which later reports leave alone."""
-    first, namesake = (min(some, key=_earliest) for some in (reports, reports[:own]))
-    articles = Counter(language for language, _ in {(c.language, c.article_id) for c in reports})
-    return Event(namesake.id, dict(sorted(articles.items())), first.source)
+def voices(reports: Sequence[Candidate]) -> int:
+    """An outlet that runs one report three times is one voice, and so is an agency."""
+    return len({(c.language, c.origin or c.outlet or c.article_id) for c in reports})
+
+
+def _support(candidates: Sequence[Candidate], alike: NDArray[np.float64]) -> list[float]:
+    """How far other reports say the same."""
+    sources = np.array([" ".join(each.voice) for each in candidates])
+    agreement = np.interp(alike, [Likeness.ONE_EVENT, Likeness.SAME_WORDS], [0, 1])
+    return list(np.log1p((agreement * (sources[:, None] != sources)).sum(axis=1)).round(3).tolist())
 
 
 def _earliest(each: Candidate) -> tuple[object, ...]:
     return each.published or dt.date.max, each.article_id, each.position, each.text
 
 
-def _similarities(candidates: Sequence[Candidate]) -> NDArray[np.float64]:
-    """Names and numbers are spelled alike across languages, and count for little in a vector."""
-    bags, vectors = [_marks(each.text) for each in candidates], vectors_of(candidates)
-    shared = [[len(a & b) / max(3, min(len(a), len(b))) for b in bags] for a in bags]
-    return np.array(vectors @ vectors.T + _SHARED_WORDS * np.array(shared)).round(4)
-
-
 def _clusters(alike: NDArray[np.float64]) -> list[int]:
-    """Average linkage. A few dozen sentences are not worth importing SciPy's."""
+    """Average linkage. A dozen sentences are not worth importing SciPy's."""
     sums, labels, sizes = alike.copy(), np.arange(len(alike)), np.ones(len(alike))
     np.fill_diagonal(sums, -np.inf)
-    while (means := (sums / np.outer(sizes, sizes)).round(4)).max() >= _ONE_EVENT:
+    while (means := (sums / np.outer(sizes, sizes)).round(4)).max() >= Likeness.ONE_EVENT:
         kept, joined = divmod(int(means.argmax()), len(alike))
         sums[kept] = sums[:, kept] = sums[kept] + sums[joined]
         sums[joined] = sums[:, joined] = -np.inf
@@ -96,35 +90,27 @@ def _clusters(alike: NDArray[np.float64]) -> list[int]:
     return list(labels.tolist())
 
 
-def _marks(text: str) -> set[str]:
-    return {
-        each
-        for each in word_starts(text)
-        if len(each) > 3 or not each.isascii() or each.isdecimal()
-    }
-
-
 def _with_their_leads(candidates: Sequence[Candidate], labels: Sequence[int]) -> list[int]:
     """A group of mere details joins the event that the article of its best one opens with."""
     pairs = list(zip(candidates, labels, strict=True))
     leads: dict[tuple[str, str], int] = {}
     for each, label in sorted(pairs, key=lambda pair: pair[0].position):
-        leads.setdefault((each.language, each.article_id), label)
+        leads.setdefault(each.voice, label)
     targets = {label: label for each, label in pairs if each.days or not each.features["detail"]}
     targets |= {label: label for label in leads.values()}
     for each, label in pairs:
-        targets.setdefault(label, leads[each.language, each.article_id])
+        targets.setdefault(label, leads[each.voice])
     return [targets[label] for label in labels]
 
 
-def _by_terms(pool: DayPool, labels: Sequence[int]) -> Iterator[tuple[int, Candidate]]:
-    """A sentence with no vector joins the one in its language whose words it mostly has."""
-    bags = [(c.language, set(terms(c.text, c.language))) for c in pool.candidates]
-    for each in (other for other in pool.others if other.doubt != PROFILE):
-        own = set(terms(each.text, each.language))
-        shares = [
-            len(own & bag) / max(4, min(len(own), len(bag))) * (language == each.language)
-            for language, bag in bags
-        ]
-        if max(shares) >= _SAME_TERMS:
-            yield labels[shares.index(max(shares))], each
+def _shared_terms(rows: Sequence[Candidate], columns: Sequence[Candidate]) -> NDArray[np.float64]:
+    """For sentences with no vector, within one language."""
+    bags = defaultdict(list)
+    for place, each in enumerate(columns):
+        bags[each.language].append((place, terms_of(each.text, each.language)))
+    shares = np.zeros((len(rows), len(columns)))
+    for row, each in zip(shares, rows, strict=True):
+        own = terms_of(each.text, each.language)
+        for place, bag in bags[each.language]:
+            row[place] = len(own & bag) / max(4, min(len(own), len(bag)))
+    return shares

@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from chronoglot.model.embedding.vectors import vectors_of
-from chronoglot.model.events.event_dates import NEIGHBOURING_DAYS, settle_days
+from chronoglot.model.events.coverage import Coverage
+from chronoglot.model.events.event_dates import settle_days
 from chronoglot.model.events.line_selection import choose_lines, untold
-from chronoglot.model.events.shortlist import with_features
-from chronoglot.model.events.weights import Features, Weights, weigh
+from chronoglot.model.events.shortlist import refusal_of, with_features
+from chronoglot.model.events.weights import Cost, Features, Reach, Weights, weigh
+from chronoglot.model.ranking.top_days import FEWEST_DAYS
+from chronoglot.model.text.refusals import WEAK, Stage
 from chronoglot.schemas.candidates import CHOSEN, Candidate, ChosenDay, DayDraft, DayPool
 
-# A sentence this much less close to the story than its days usually are is from another story.
-_ASTRAY = 0.5
-_BEST = 3
 SPARE_DAYS = 4
 """How many that were nearly chosen are offered to an editor."""
 
@@ -30,18 +30,19 @@ class Contender:
 
 
 def select_days(
-    pools: Iterable[DayPool], can_show: Callable[[str], bool], weights: Weights
+    pools: Iterable[DayPool], coverage: Coverage, can_show: Callable[[str], bool], weights: Weights
 ) -> list[DayDraft]:
     """`pools` are the clustered shortlists of one timeline's days, spares included."""
-    scored = [_scored(each, weights) for each in rate_days(pools, can_show, weights.sentences)]
-    scored.sort(key=lambda each: (_is_doubtful(each), -each.day.score, each.day.date))
+    scored = {each.day.date: _scored(each, weights) for each in rate_days(pools, can_show, weights)}
+    order = coverage.in_order({d: (c.day.score, c.candidates[0]) for d, c in scored.items()})
     drafts: list[DayDraft] = []
     chosen: list[DayDraft] = []
-    for each in scored:
+    for each in sorted(map(scored.__getitem__, order), key=_is_faulty):
         is_spare = not is_wanted(each.day, _is_doubtful(each), len(chosen))
         if is_spare and len(drafts) - len(chosen) == SPARE_DAYS:
-            break
-        if not (left := _left_to_tell(each, chosen)):
+            continue
+        left = _left_to_tell(each, chosen)
+        if not left or (left[0].doubt and not _is_doubtful(each)):
             continue
         day = replace(each.day, spare=is_spare, place=len(drafts))
         if is_spare:
@@ -60,7 +61,7 @@ def draft_held_days(
 ) -> list[DayDraft]:
     """Drafts of the held days among `pools`. They repeat a `chosen` day only if they must."""
     drafts: list[DayDraft] = []
-    for each in rate_days(pools, can_show, weights.sentences):
+    for each in rate_days(pools, can_show, weights):
         if each.day.held:
             pinned = [c for c in untold(each.candidates, []) if c.merit > CHOSEN / 2]
             left = [c for c in _left_to_tell(each, [*chosen, *drafts]) if c.merit < CHOSEN / 2]
@@ -81,55 +82,78 @@ def _left_to_tell(contender: Contender, chosen: Iterable[DayDraft]) -> list[Cand
         said
         for draft in chosen
         for said in draft.candidates[: draft.lines]
-        if abs((draft.day.date - contender.day.date).days) <= NEIGHBOURING_DAYS
+        if abs((draft.day.date - contender.day.date).days) <= Reach.NEIGHBOURING_DAYS
         or said.text in texts
     ]
     return untold(contender.candidates, nearby)
 
 
 def is_wanted(day: ChosenDay, is_doubtful: bool, chosen: int) -> bool:
-    """`chosen` days come before it. Doubtful ones fill half of a default length."""
-    return chosen < (day.length / 2 if is_doubtful and day.request.dates is None else day.length)
+    """`chosen` days come before it. A default length has room for few that are doubtful."""
+    is_limited = is_doubtful and day.request.dates is None
+    return chosen < (max(FEWEST_DAYS, day.length / 3) if is_limited else day.length)
 
 
 def rate_days(
-    pools: Iterable[DayPool], can_show: Callable[[str], bool], weights: Features
+    pools: Iterable[DayPool], can_show: Callable[[str], bool], weights: Weights
 ) -> list[Contender]:
     """Add what the vectors say: the day of each event, and whether it is part of the story."""
     days = [pool for pool in settle_days(sorted(pools, key=lambda p: p.date)) if pool.candidates]
-    if not days:
-        return []
-    matrices = [vectors_of(pool.candidates) for pool in days]
-    weights_of_days = [each.mean(axis=0) * math.log1p(len(each)) for each in matrices]
-    # Each day is compared with the story that the others tell.
-    others = np.sum(weights_of_days, axis=0) - weights_of_days
-    others /= np.maximum(1e-6, np.linalg.norm(others, axis=1, keepdims=True))
-    closenesses = list(map(np.matmul, matrices, others))
-    astray = _ASTRAY * float(np.median([each.max() for each in closenesses]))
     contenders = []
-    for pool, on_story in zip(days, closenesses, strict=True):
+    for pool, on_story in zip(days, _closeness_to_the_story(days), strict=True):
+        day = pool.chosen_by[0]
         rated = [
-            with_features(each, {"on_story": _rounded(closeness)}, weights)
-            for each, closeness in zip(pool.candidates, on_story, strict=True)
+            _with_doubt(with_features(each, {"on_story": x}, weights.sentences), day, weights)
+            for each, x in zip(pool.candidates, on_story, strict=True)
         ]
         rated.sort(key=Candidate.precedence)
         shown = [c for c in rated if can_show(c.language) or c.merit > CHOSEN / 2] or rated
-        near = [
-            each for each in shown if each.features["on_story"] >= astray or each.merit > CHOSEN / 2
-        ]
-        shown = near or [replace(each, doubt=each.doubt or "another story") for each in shown]
-        features = {"votes": pool.chosen_by[0].score, "on_story": _rounded(on_story.max())}
-        features |= {
-            name: max(c.features[name] for c in shown[:_BEST]) for name in ("carried", "eventful")
-        }
-        contenders.append(Contender(pool.chosen_by[0], tuple(shown), features))
+        contenders.append(Contender(day, tuple(shown), day_features(day, shown)))
     return contenders
+
+
+def day_features(day: ChosenDay, best_first: Sequence[Candidate]) -> Features:
+    """Its votes, how good its first line is, and the most that its best sentences have."""
+    best = [each.features for each in best_first[:3]]
+    return {
+        "votes": day.score,
+        "kept": math.log(best[0]["kept"] + 0.05),
+        "carried": max(each["carried"] for each in best),
+        "listed": max(each["listed"] for each in best),
+        "major": max(each["major"] * each["kept"] for each in best),
+        "turning": max(each["turning"] * each["names_subject"] * each["kept"] for each in best),
+    }
+
+
+def chance_of_keeping(features: Features, weights: Weights) -> float:
+    return round(1 / (1 + math.exp(-weigh({**features, "even": 1.0}, weights.keeping))), 4)
+
+
+def _with_doubt(candidate: Candidate, day: ChosenDay, weights: Weights) -> Candidate:
+    kept = {"kept": chance_of_keeping(candidate.features, weights)}
+    candidate = with_features(candidate, kept, weights.sentences)
+    doubt = refusal_of(candidate, day, Stage.MEANING)
+    return replace(candidate, doubt=doubt, merit=candidate.merit - Cost.DOUBT * bool(doubt))
+
+
+def _closeness_to_the_story(days: Sequence[DayPool]) -> list[list[float]]:
+    """Of each sentence to what the other days tell, less what is usual for a day's closest."""
+    if not days:
+        return []
+    matrices = [vectors_of(pool.candidates) for pool in days]
+    means = [each.mean(axis=0) * math.log1p(len(each)) for each in matrices]
+    others = np.sum(means, axis=0) - means
+    others /= np.maximum(1e-6, np.linalg.norm(others, axis=1, keepdims=True))
+    cosines = list(map(np.matmul, matrices, others))
+    usual = np.median([each.max() for each in cosines])
+    # The last bits of a float32 product differ from one machine to the next.
+    return [(each - usual).astype(float).round(4).tolist() for each in cosines]
 
 
 def _is_doubtful(contender: Contender) -> bool:
     return bool(contender.candidates[0].doubt)
 
 
-def _rounded(value: float) -> float:
-    # The last bits of a float32 product differ from one machine to the next.
-    return round(float(value), 4)
+def _is_faulty(contender: Contender) -> bool:
+    """A big day may stand on a line that is merely weak. With a worse one it comes last."""
+    return contender.candidates[0].doubt not in ("", WEAK)

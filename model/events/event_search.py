@@ -1,34 +1,29 @@
 """From the shortlists of each timeline's days to its drafts, embedding as few days as it can.
 
 Embedding is most of a job's work. So days are first ranked by what their words and votes say, and
-the next ones are embedded only while the timeline is short of days, or they may beat one.
+only the first of them are embedded.
 The days that an editor holds are drafted last, so they have no say in the choice of others.
 """
 
 import functools
 import math
-import statistics
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from chronoglot.model.embedding.vectors import Embed, embed_sentences
-from chronoglot.model.events.clustering import cluster_events
+from chronoglot.model.events.clustering import cluster_events, voices
+from chronoglot.model.events.coverage import Coverage
 from chronoglot.model.events.day_selection import (
     SPARE_DAYS,
+    chance_of_keeping,
+    day_features,
     draft_held_days,
     is_wanted,
     select_days,
 )
-from chronoglot.model.events.parallel_articles import PROFILE
-from chronoglot.model.events.weights import Weights, weigh
+from chronoglot.model.events.weights import Budget, Weights, weigh
 from chronoglot.schemas.candidates import CHOSEN, DayDraft, DayPool
 from chronoglot.schemas.settings import Models
-
-# Of the outlets that write on a day, its best event is carried by about this power.
-_CARRIED = 0.8
-_MOST_CHALLENGERS = 0.4
-"""As a share of the timeline's length."""
-_WEIGHT_OF_MERIT = 0.2
 
 
 def find_events(
@@ -49,9 +44,15 @@ class EventSearch:
 
     def __init__(self, pools: Iterable[DayPool], models: Models, weights: Weights) -> None:
         self._models, self._weights = models, weights
-        usable = [pool for pool in pools if pool.candidates]
-        self._waiting = sorted((p for p in usable if not p.chosen_by[0].held), key=self._rank)
-        self._held = sorted((p for p in usable if p.chosen_by[0].held), key=lambda p: p.date)
+        usable = sorted((pool for pool in pools if pool.candidates), key=lambda p: p.date)
+        free = [pool for pool in usable if not pool.chosen_by[0].held]
+        self._coverage = Coverage(free)
+        self._promise = {pool.date: _promise(pool, weights) for pool in free}
+        order = self._coverage.in_order(
+            {p.date: (self._promise[p.date], p.candidates[0]) for p in free}
+        )
+        self._waiting = sorted(free, key=lambda pool: order.index(pool.date))
+        self._held = [pool for pool in usable if pool.chosen_by[0].held]
         self._clustered: list[DayPool] = []
         self._drafts: list[DayDraft] = []
         self._is_over = False
@@ -59,36 +60,24 @@ class EventSearch:
     def next_days(self) -> list[DayPool]:
         if self._is_over:
             return []
-        taken = self._to_fill() or self._challengers() or self._held_days()
+        taken = self._to_fill() or self._held_days()
         dates = {pool.date for pool in taken}
         self._waiting = [pool for pool in self._waiting if pool.date not in dates]
         return taken
 
     def _to_fill(self) -> list[DayPool]:
-        chosen = len(self._chosen())
-        taken: list[DayPool] = []
-        for pool in self._waiting:
-            if is_wanted(pool.chosen_by[0], bool(pool.candidates[0].doubt), chosen + len(taken)):
-                taken.append(pool)
-        return taken
+        """At first as many as the budget allows. Then more, while the timeline is short."""
+        if not self._waiting:
+            return []
+        day, chosen = self._waiting[0].chosen_by[0], len(self._chosen())
+        if not self._clustered:
+            return self._waiting[: math.ceil(Budget.DAYS * day.length) + 1]
+        return self._waiting[: (day.length - chosen) * is_wanted(day, True, chosen)]
 
     def _held_days(self) -> list[DayPool]:
         """One that was chosen anyway keeps its draft, unless one of its sentences is pinned."""
         chosen = {each.day.date for each in self._chosen()}
         return [p for p in self._held if p.date not in chosen or p.candidates[0].merit > CHOSEN / 2]
-
-    def _challengers(self) -> list[DayPool]:
-        """The days that would beat a chosen one, if their sentences are as usual."""
-        if not (chosen := self._chosen()):
-            return []
-        usual = {
-            name: statistics.median(each.candidates[0].features[name] for each in chosen)
-            for name in ("eventful", "on_story")
-        }
-        bar = min(each.day.score for each in chosen) - weigh(usual, self._weights.second_look)
-        room = math.floor(chosen[0].day.length * (1 + _MOST_CHALLENGERS)) - len(self._clustered)
-        sound = filter(_may_rise, self._waiting)
-        return [pool for pool in sound if self._promise(pool) > bar][: max(0, room)]
 
     def _chosen(self) -> list[DayDraft]:
         return [each for each in self._drafts if not each.day.spare]
@@ -102,7 +91,7 @@ class EventSearch:
             self._add_held(clustered, can_show)
         else:
             self._clustered += clustered
-            self._drafts = select_days(self._clustered, can_show, self._weights)
+            self._drafts = select_days(self._clustered, self._coverage, can_show, self._weights)
 
     def _add_held(self, held: list[DayPool], can_show: Callable[[str], bool]) -> None:
         dates = {pool.date for pool in held}
@@ -121,31 +110,20 @@ class EventSearch:
         for pool in self._waiting:
             has_room = sum(each.day.spare for each in drafts) < SPARE_DAYS
             if has_room and (best := pool.candidates[0]).text not in told:
-                day = replace(pool.chosen_by[0], spare=True, score=self._promise(pool))
+                day = replace(pool.chosen_by[0], spare=True, score=self._promise[pool.date])
                 day = replace(day, place=len(drafts))
                 drafts.append(DayDraft(day=day, candidates=(best,)))
         return drafts
 
-    def _promise(self, pool: DayPool) -> float:
-        """The part of the day's final score that can be guessed with no vectors."""
-        features = {
-            "votes": pool.chosen_by[0].score,
-            "carried": _CARRIED * math.log(_outlets(pool)),
-        }
-        return round(weigh(features, self._weights.second_look), 4)
 
-    def _rank(self, pool: DayPool) -> tuple[object, ...]:
-        day, best = pool.chosen_by[0], pool.candidates[0]
-        promise = self._promise(pool) + _WEIGHT_OF_MERIT * best.merit
-        return bool(best.doubt), -round(promise, 4), day.date
-
-
-def _outlets(pool: DayPool) -> int:
-    reports = (each for each in (*pool.candidates, *pool.others) if each.doubt != PROFILE)
-    return len({(each.language, each.outlet or each.article_id) for each in reports})
-
-
-def _may_rise(pool: DayPool) -> bool:
-    """A lone report does not, but for one that a chronology has thought worth listing."""
-    best = pool.candidates[0]
-    return not best.doubt and (_outlets(pool) > 1 or bool(best.features["listed"]))
+def _promise(pool: DayPool, weights: Weights) -> float:
+    """A guess at the day's final score, with no vectors."""
+    # A day's best event is carried by about this power of the voices that speak of the day.
+    carried = 0.7 * math.log(voices((*pool.candidates, *pool.others)))
+    guessed = []
+    for each in pool.candidates[:3]:
+        features = {**each.features, "carried": carried}
+        guessed.append(
+            replace(each, features=features | {"kept": chance_of_keeping(features, weights)})
+        )
+    return round(weigh(day_features(pool.chosen_by[0], guessed), weights.second_look), 4)

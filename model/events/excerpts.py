@@ -1,38 +1,56 @@
 """The part of an article that can bear on a timeline: its lead, and what it dates."""
 
-import hashlib
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-import numpy as np
-from numpy.typing import NDArray
-
-from chronoglot.model.text.flaws import BOILERPLATE, HEADLINE
+from chronoglot.model.events.date_labels import heads_an_item, without_label
+from chronoglot.model.events.weights import Reach
+from chronoglot.model.judge.network import judge_words
+from chronoglot.model.judge.pieces import with_day_marked
+from chronoglot.model.text.refusals import HEADLINE
 from chronoglot.schemas.articles import EXCERPTED, Document, Sentence
 
-LEAD = 5
-# Some of the first sentences may turn out to be banners.
-_KEPT_LEAD = LEAD + 2
-UNDER_A_DATE = 2
-# Room for "On " or "El ".
-_OPENING_CHARACTERS = 3
 
-REPEATED_ON_DAYS = 3
-"""News is told on a day or two. A sentence published on this many days is part of the site."""
+def excerpts_of(documents: Sequence[Document], readers: Collection[str] = ()) -> list[Document]:
+    """With their sentences judged. One in a language of the `readers` keeps the rest as text."""
+    cut = [_cut(each, readers) for each in documents if EXCERPTED not in each.steps]
+    wanted = [s for each in cut for s in each.sentences if s.flaw in ("", HEADLINE)]
+    judgements = dict(zip(map(id, wanted), judge_words(list(map(as_judged, wanted))), strict=True))
+
+    def judged(document: Document) -> Document:
+        sentences = (
+            replace(each, judgement=judgements[id(each)]) if id(each) in judgements else each
+            for each in document.sentences
+        )
+        return replace(document, sentences=tuple(sentences), steps=document.after(EXCERPTED))
+
+    new = map(judged, cut)
+    return [each if EXCERPTED in each.steps else next(new) for each in documents]
 
 
-def excerpt(document: Document) -> Document:
-    if EXCERPTED in document.steps:
-        return document
+def _cut(document: Document, readers: Collection[str]) -> Document:
     kept: list[Sentence] = []
-    lead, below = _KEPT_LEAD, 0
-    for sentence in document.sentences:
-        if sentence.mentions or (not sentence.flaw and (lead > 0 or below > 0)):
+    rest: list[str] = []
+    lead, below = Reach.KEPT_LEAD, 0
+    for place, sentence in enumerate(document.sentences):
+        is_title = place == 0 and sentence.flaw == HEADLINE
+        if is_title or sentence.mentions or (not sentence.flaw and (lead > 0 or below > 0)):
             kept.append(sentence)
+        elif not sentence.flaw and document.language in readers:
+            rest.append(sentence.text)
         lead -= not sentence.flaw
-        below = UNDER_A_DATE if heads_an_item(sentence) else below - 1
-    return replace(document, sentences=tuple(kept), steps=document.after(EXCERPTED))
+        below = Reach.UNDER_A_DATE if heads_an_item(sentence) else below - 1
+    return replace(document, sentences=tuple(kept), rest="\n".join(rest))
+
+
+def as_judged(sentence: Sentence) -> str:
+    """As it would be shown, with the first day that it names marked."""
+    text = without_label(sentence, False)
+    cut, first = len(sentence.text) - len(text), next(iter(sentence.mentions), None)
+    if not first or first.start < cut:
+        return text
+    return with_day_marked(text, first.start - cut, first.end - cut)
 
 
 def keep_lead(document: Document, length: int) -> Document:
@@ -44,53 +62,3 @@ def keep_lead(document: Document, length: int) -> Document:
         for each, count in zip(document.sentences, usable, strict=True)
     )
     return replace(document, sentences=tuple(sentences))
-
-
-def heads_an_item(sentence: Sentence) -> bool:
-    """Whether it opens with a full date and names no other, as the items of a chronology do."""
-    if len(sentence.mentions) != 1:
-        return False
-    mention = sentence.mentions[0]
-    return mention.kind == "explicit" and mention.start <= _OPENING_CHARACTERS
-
-
-def sentence_key(topic: str, sentence: Sentence) -> int:
-    digest = hashlib.blake2b(f"{topic}\0{sentence.text}".encode(), digest_size=7).digest()
-    return int.from_bytes(digest)
-
-
-def recurring(sightings: NDArray[np.int64]) -> dict[int, int]:
-    """From rows of (sentence key, day), each sentence that recurs and how often it came out."""
-    keys, copies = np.unique(sightings[:, 0], return_counts=True)
-    _, days = np.unique(np.unique(sightings, axis=0)[:, 0], return_counts=True)
-    recurs = days >= REPEATED_ON_DAYS
-    return dict(zip(keys[recurs].tolist(), copies[recurs].tolist(), strict=True))
-
-
-def discount_repeats(document: Document, copies: Mapping[int, int]) -> Document:
-    """`copies` counts the sentences that recur. All copies of one share a single vote."""
-
-    def discounted(sentence: Sentence) -> Sentence:
-        if not (number := copies.get(sentence_key(document.topic, sentence))):
-            return sentence
-        # An agency's stock sentence on an earlier event is still a good account of it.
-        dated = any(mention.kind == "explicit" for mention in sentence.mentions)
-        flaw = sentence.flaw if dated or sentence.flaw not in ("", HEADLINE) else BOILERPLATE
-        return replace(sentence, flaw=flaw, weight=sentence.weight / number)
-
-    if not copies:
-        return document
-    return replace(document, sentences=tuple(map(discounted, document.sentences)))
-
-
-def without_repeats(documents: Sequence[Document]) -> list[Document]:
-    """`discount_repeats`, for a few documents that are at hand."""
-    seen = [pair for document in documents for pair in sightings(document)]
-    copies = recurring(np.array(seen, np.int64).reshape(-1, 2))
-    return [discount_repeats(document, copies) for document in documents]
-
-
-def sightings(document: Document) -> list[tuple[int, int]]:
-    day = document.published.toordinal() if document.published else 0
-    keys = {sentence_key(document.topic, sentence) for sentence in document.sentences}
-    return [(key, day) for key in keys]

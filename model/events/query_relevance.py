@@ -2,26 +2,29 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from chronoglot.model.embedding.vectors import Embed
-from chronoglot.model.events.excerpts import LEAD
-from chronoglot.model.stories.queries import share_of
+from chronoglot.model.events.weights import Reach, Relevance
+from chronoglot.model.stories.queries import asks_for_someone, names_the_same, share_of
+from chronoglot.model.text.words import is_latin, runs
 from chronoglot.schemas.articles import DEFAULT_TOPIC, Document, LeftOut
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.settings import TimelineRequest
 from chronoglot.schemas.stories import Absence, Sketch
 
-# Cosines between a few words and a lead, from unrelated to clearly on the subject.
-_UNRELATED, _RELATED = 0.28, 0.42
-_IN_THE_BODY = 0.4
-_WITHOUT_THE_WORDS = 0.5
-_IN_THE_STORY = 0.5
-# Of an article from another story, only the sentences that name the query count, and for little.
-_GUEST, _WORTH_OF_A_GUEST = -1.0, 0.25
-# Where this share of the articles name the query, someone has already sorted them.
-_ALREADY_SORTED = 0.7
+
+class Standing(NamedTuple):
+    """An article's, in a topic that it joins."""
+
+    least: float = 0.0
+    """What it weighs if its own words and meaning say nothing of the query."""
+    is_guest: bool = False
+    """Whether it is from another story. Then only the sentences that name the query count."""
+    must_name: bool = False
+    """Whether the query is a name, which a sentence must then have."""
 
 
 @dataclass(frozen=True)
@@ -59,40 +62,43 @@ def choose_articles(
     named: Sequence[frozenset[str]],
     asked: Mapping[str, str],
     embed: Embed,
-) -> tuple[list[Mapping[str, float]], list[Absence]]:
-    """For each article, the topics that it joins and the least that it weighs in each."""
+) -> tuple[list[Mapping[str, Standing]], list[Absence]]:
+    """For each article, the topics that it joins and its standing in each."""
     # SciPy is slow to import, and a job with no query does without it.
     from chronoglot.model.stories.matching import match_queries
     from chronoglot.model.stories.sorting import Sorting
 
-    chosen: list[dict[str, float]] = [{} for _ in sketches]
+    chosen: list[dict[str, Standing]] = [{} for _ in sketches]
     sought = {}
+    names = {query for query in asked.values() if query and asks_for_someone(query, sketches)}
     for topic, query in asked.items():
-        if query and sum(query in each for each in named) < _ALREADY_SORTED * len(sketches):
+        if query and sum(query in each for each in named) < Relevance.ALREADY_SORTED * len(
+            sketches
+        ):
             sought[topic] = query
         else:
             for topics in chosen:
-                topics[topic] = 0.0
+                topics[topic] = Standing(must_name=query in names)
     matches = (
         match_queries(Sorting(sketches, embed), list(sought.values()), embed) if sought else []
     )
     absent = []
     for (topic, query), match in zip(sought.items(), matches, strict=True):
         for place in match.members | match.guests:
-            chosen[place][topic] = _IN_THE_STORY if place in match.members else _GUEST
+            chosen[place][topic] = Standing(0.5, place not in match.members, query in names)
         absent += [Absence(topic, query, match.nearest)] * (not match.members)
     return list(chosen), absent
 
 
 def keep_relevant(
-    chosen: Sequence[tuple[Document, Mapping[str, float]]], embed: Embed, queries: Queries
+    chosen: Sequence[tuple[Document, Mapping[str, Standing]]], embed: Embed, queries: Queries
 ) -> list[Document | LeftOut]:
     """Each document, weighed, for each of its topics; or else why it is left out."""
     unsure = [
         (lead_text(document), query)
         for document, topics in chosen
-        for topic, least in topics.items()
-        if (query := queries.own(topic)) and least != _GUEST and not _names_query(document, query)
+        for topic, own in topics.items()
+        if (query := queries.own(topic)) and not own.is_guest and not _names_query(document, query)
     ]
     texts = list(dict.fromkeys(text for pair in unsure for text in pair))
     vectors = dict(zip(texts, (np.frombuffer(each, "<f4") for each in embed(texts)), strict=True))
@@ -100,10 +106,10 @@ def keep_relevant(
     results: list[Document | LeftOut] = []
     for document, topics in chosen:
         kept = []
-        for topic, least in topics.items():
+        for topic, standing in topics.items():
             query = queries.own(topic)
             cosine = cosines.get((lead_text(document), query), 0.0)
-            weighed = weigh_by_query(document, query, cosine, least) if query else document
+            weighed = weigh_by_query(document, query, cosine, standing) if query else document
             kept += [replace(weighed, topic=topic)] * any(s.weight for s in weighed.sentences)
         reason = f"the article {document.id} is not about the query"
         place = (document.file, document.position)
@@ -118,23 +124,35 @@ def lead_text(document: Document) -> str:
 
 def _names_query(document: Document, query: str) -> bool:
     """Whether the lead has the query's own words, in which case its meaning need not be asked."""
-    lead = " ".join(each.text for each in document.sentences[:LEAD])
+    lead = " ".join(each.text for each in document.sentences[: Reach.LEAD])
     return share_of(query, lead, document.language) == 1
 
 
-def weigh_by_query(document: Document, query: str, cosine: float, least: float) -> Document:
+def weigh_by_query(document: Document, query: str, cosine: float, standing: Standing) -> Document:
     """Weigh each sentence by the query. `cosine` is between the query and the lead."""
-    shares = [share_of(query, each.text, document.language) for each in document.sentences]
-    meaning = min(1.0, max(0.0, (cosine - _UNRELATED) / (_RELATED - _UNRELATED)))
-    whole = max(least, meaning, *shares[:LEAD], _IN_THE_BODY * max(shares, default=0))
+    texts, language = [each.text for each in document.sentences], document.language
+    shares = [share_of(query, text, language) for text in texts]
+    if standing.must_name:
+        small = {word for text in texts for word in runs(text) if word.islower()}
+        shares = [
+            float(share > 0 and names_the_same(query, text, language, small))
+            for share, text in zip(shares, texts, strict=True)
+        ]
+    meaning = float(np.interp(cosine, [Relevance.UNRELATED, Relevance.RELATED], [0, 1]))
+    in_the_body = Relevance.OFF_SUBJECT * max(shares, default=0)
+    whole = max(standing.least, meaning, *shares[: Reach.LEAD], in_the_body)
     # An article in another language may spell the query's words in its own way.
-    rest, most = whole * _WITHOUT_THE_WORDS if any(shares) else whole, whole + 0.5
-    if least == _GUEST:
-        rest, most = 0, _WORTH_OF_A_GUEST
+    rest, most = whole / 2 if any(shares) else whole, whole + 0.5
+    if standing.must_name:
+        rest = min(rest, Relevance.OFF_QUERY) if any(shares) or is_latin(texts[0]) else rest
+    elif standing.is_guest:
+        most = Relevance.OFF_QUERY
     weighed = (
         replace(
             sentence,
-            weight=round(sentence.weight * max(rest, min(most, share)), 2),
+            weight=round(
+                sentence.weight * max(rest * (not standing.is_guest), min(most, share)), 2
+            ),
             names_subject=share == 1,
         )
         for sentence, share in zip(document.sentences, shares, strict=True)

@@ -6,25 +6,34 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from chronoglot.model.events.parallel_articles import PROFILE
-from chronoglot.model.events.sentence_filters import BEARABLE
-from chronoglot.model.events.weights import Features, weigh
-from chronoglot.model.text.words import terms, word_starts
+from chronoglot.model.events.weights import Budget, Features, weigh
+from chronoglot.model.text.refusals import Line, Stage, refusal
+from chronoglot.model.text.shapes import rough_length
+from chronoglot.model.text.words import terms
 from chronoglot.schemas.candidates import CHOSEN, Candidate, ChosenDay, DayPool, best_distinct
-from chronoglot.schemas.settings import TimelineRequest, finds_events
-
-MOST_CANDIDATES = 150
-"""For each day and language."""
-_BEYOND_THE_ENTRY = 8
-_WITNESSES, _IN_THE_READERS_LANGUAGE = 4, 10
-_OF_ONE_ARTICLE, _FOR_OTHER_SUMMARIZERS = 4, 60
-WITNESS = "witness"
-"""The doubt on a sentence that is there only to show who else reports an event."""
+from chronoglot.schemas.settings import finds_events
 
 
 def with_features(candidate: Candidate, features: Features, weights: Features) -> Candidate:
-    merit = candidate.merit + weigh(features, weights)
+    """They join or replace its own."""
+    changes = {name: x - candidate.features.get(name, 0.0) for name, x in features.items()}
+    merit = candidate.merit + weigh(changes, weights)
     return replace(candidate, features={**candidate.features, **features}, merit=merit)
+
+
+def refusal_of(candidate: Candidate, day: ChosenDay, stage: Stage) -> str:
+    """Nothing speaks against a sentence that an editor chose."""
+    if candidate.merit > CHOSEN / 2:
+        return ""
+    twinned = day.has_twin * candidate.features["names_date"] * (not candidate.features["listed"])
+    features = {**candidate.features, "twinned": twinned}
+    length = rough_length(candidate.text)
+    return refusal(Line(candidate.text, length, candidate.language, day.date, features), stage)
+
+
+@functools.lru_cache(maxsize=4096)
+def terms_of(text: str, language: str) -> frozenset[str]:
+    return frozenset(terms(text, language))
 
 
 def compare_words(candidates: Sequence[Candidate], weights: Features) -> list[Candidate]:
@@ -34,13 +43,15 @@ def compare_words(candidates: Sequence[Candidate], weights: Features) -> list[Ca
         by_language[candidate.language].append(candidate)
     compared = []
     for language, group in sorted(by_language.items()):
-        bags = [_unit(dict.fromkeys(terms(each.text, language), 1.0)) for each in group]
-        total: Counter[str] = Counter()
-        for bag in bags:
-            total.update(bag)
-        size = math.hypot(*total.values()) or 1.0
-        for candidate, bag in zip(group, bags, strict=True):
-            common = sum(x * (total[term] - x) for term, x in bag.items()) / size
+        bags = [terms_of(each.text, language) for each in group]
+        shares = [1 / math.sqrt(len(bag) or 1) for bag in bags]
+        total: dict[str, float] = defaultdict(float)
+        for bag, share in zip(bags, shares, strict=True):
+            for term in bag:
+                total[term] += share
+        size = math.sqrt(math.fsum(each * each for each in total.values())) or 1.0
+        for candidate, bag, share in zip(group, bags, shares, strict=True):
+            common = share * math.fsum(total[term] - share for term in bag) / size
             compared.append(with_features(candidate, {"common_words": common}, weights))
     return compared
 
@@ -59,91 +70,40 @@ def narrow(pool: DayPool, can_show: Callable[..., bool], weights: Features) -> I
     """For each timeline that chose the day, a pool that is small enough to embed."""
 
     @functools.cache
-    def prepared(day: ChosenDay | None) -> tuple[list[Candidate], ...]:
-        """The profiles, the reports, and those of the reports that may be shown."""
-        kept = day.without_dropped(pool.candidates) if day else pool.candidates
-        reports = [each for each in kept if each.doubt != PROFILE]
+    def prepared(day: ChosenDay | None) -> tuple[Sequence[Candidate], list[Candidate]]:
+        """The reports, and each text once."""
+        reports = day.without_dropped(pool.candidates) if day else pool.candidates
         ordered = day.with_pinned_first(reports) if day else reports
-        bearable = best_distinct((c for c in ordered if c.doubt in BEARABLE), len(reports))
-        return [c for c in kept if c.doubt == PROFILE], reports, compare_words(bearable, weights)
+        return reports, compare_words(best_distinct(ordered, len(reports)), weights)
 
     for day in pool.chosen_by:
-        profiles, reports, own = prepared(day if day.request.edits else None)
-        target, is_shared = day.request.target, len({each.article_id for each in reports}) > 1
-        best = shortlist(own, day.request, functools.partial(can_show, target=target), weights)
+        reports, distinct = prepared(day if day.request.edits else None)
+        best = _shortlist(distinct, day, can_show, weights)
         listed = {(each.article_id, each.text) for each in best}
-        rest = [each for each in reports if (each.article_id, each.text) not in listed]
-        witnesses, others = (
-            _witnesses(best, rest, target)
-            if best and is_shared and finds_events(day.request.summarizer)
-            else ([], [])
-        )
-        yield replace(
-            pool, candidates=(*best, *witnesses), others=(*others, *profiles), chosen_by=(day,)
-        )
+        others = tuple(each for each in reports if (each.article_id, each.text) not in listed)
+        yield replace(pool, candidates=best, others=others, chosen_by=(day,))
 
 
-def _witnesses(
-    best: Sequence[Candidate], rest: Sequence[Candidate], target: str
-) -> tuple[list[Candidate], list[Candidate]]:
-    """In each language, those most likely to say what the best do, and then the others.
-
-    More are taken in the reader's language, since a missed one would make a false mark.
-    """
-    wanted = [word_starts(each.text) for each in best[:_BEYOND_THE_ENTRY]]
-    by_article: dict[tuple[str, str], list[tuple[float, Candidate]]] = defaultdict(list)
-    for each in rest:
-        own = word_starts(each.text)
-        shared = max(len(own & other) / (1 + len(own | other)) for other in wanted)
-        by_article[each.language, each.article_id].append((-shared, each))
-    # Every article gets a turn before any gets a second.
-    turns = sorted(
-        (turn, shared, each.precedence(), id(each), each)
-        for own in by_article.values()
-        for turn, (shared, each) in enumerate(sorted(own, key=lambda pair: pair[0]))
-    )
-    taken = Counter(each.language for each in best)
-    witnesses: list[Candidate] = []
-    others: list[Candidate] = []
-    limits = {code: n + _WITNESSES for code, n in taken.items()}
-    for *_, each in turns:
-        taken[each.language] += 1
-        most = max(
-            limits.get(each.language, _WITNESSES),
-            _IN_THE_READERS_LANGUAGE * (each.language == target),
-        )
-        (witnesses if taken[each.language] <= most else others).append(replace(each, doubt=WITNESS))
-    return witnesses, others
-
-
-def shortlist(
+def _shortlist(
     candidates: Sequence[Candidate],
-    request: TimelineRequest,
-    can_show: Callable[[str], bool],
+    day: ChosenDay,
+    can_show: Callable[..., bool],
     weights: Features,
 ) -> tuple[Candidate, ...]:
-    """The best few for one reader. Doubtful ones stay only if the day has no others."""
-    if any(not each.doubt and can_show(each.language) for each in candidates):
-        candidates = [each for each in candidates if not each.doubt]
-    rated = [
-        with_features(each, {"own_language": float(each.language == request.target)}, weights)
-        for each in candidates
-    ]
-    rated.sort(
-        key=lambda each: (
-            not can_show(each.language) and each.merit < CHOSEN / 2,
-            each.precedence(),
-        )
-    )
-    size = _BEYOND_THE_ENTRY + 2 * request.sentences + request.more
-    if not finds_events(request.summarizer):
-        size += _FOR_OTHER_SUMMARIZERS
-    elif len({each.article_id for each in rated}) == 1 and rated[0].language == request.target:
-        # One article's sentences cannot back each other, and these need no translation.
-        size = max(request.sentences + max(request.sentences, request.more), _OF_ONE_ARTICLE)
-    return tuple(rated[:size])
+    """The best few for one reader, of those that no rule refuses."""
+    request = day.request
+    size = 2 * request.sentences + request.more + Budget.BEYOND_THE_ENTRY
+    size += Budget.FOR_OTHER_SUMMARIZERS * (not finds_events(request.summarizer))
 
+    def place(each: Candidate) -> tuple[object, ...]:
+        is_own = each.language == request.target
+        is_unreadable = not can_show(each.language, request.target) and each.merit < CHOSEN / 2
+        merit = each.merit + weights.get("own_language", 0.0) * is_own
+        return is_unreadable, -merit, each.precedence()
 
-def _unit(vector: dict[str, float]) -> dict[str, float]:
-    size = math.hypot(*vector.values()) or 1.0
-    return {term: value / size for term, value in vector.items()}
+    best: list[Candidate] = []
+    for each in sorted(candidates, key=place):
+        if len(best) < size and not refusal_of(each, day, Stage.WORDS):
+            is_own = float(each.language == request.target)
+            best.append(with_features(each, {"own_language": is_own}, weights))
+    return tuple(best)

@@ -5,72 +5,76 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from chronoglot.model.events.cue_words import is_cited, tells_a_turn
-from chronoglot.model.events.excerpts import heads_an_item
-from chronoglot.model.events.sentence_days import news_day_of
-from chronoglot.model.events.sentence_filters import FRESH_DAYS
+from chronoglot.model.events.sentence_days import places
 from chronoglot.model.events.subject import opening_sentences
-from chronoglot.model.events.weights import Features, weigh
-from chronoglot.model.text.flaws import ORDER
+from chronoglot.model.events.weights import Features, Reach, Repeats, weigh
+from chronoglot.model.judge.network import verdicts
+from chronoglot.model.text.orders import ORDER
 from chronoglot.schemas.articles import Document, Sentence
 
 KINDS = (
     *("published", "announced", "mentioned", "reported", "recalled", "remembered", "listed"),
-    *("named", "turning", "breaking"),
+    *("named", "told", "major", "turning", "breaking"),
 )
 Tallies = Mapping[tuple[dt.date, str], Sequence[int]]
 """The votes of each kind, by day and language."""
 
 # Votes are whole thousandths, since sums of floats would depend on their order.
 _ONE = 1000
-_LEADING = 3
-_LONG_AFTER = 30
 _FURNITURE = ("menu", "caption", "fragment", ORDER)
-_MONTH, _LONGEST_GAP = 30, 340
+
+Vote = tuple[dt.date, str, float]
 
 
 def cast_votes(document: Document) -> dict[dt.date, list[int]]:
     """One number per kind of vote, for each day that the article speaks for."""
     votes: dict[dt.date, list[int]] = defaultdict(lambda: [0] * len(KINDS))
-    if document.published and document.sentences:
-        for day, kind, weight in _evidence(document, document.published):
-            place = KINDS.index(kind)
-            votes[day][place] = max(votes[day][place], round(weight * _ONE))
+    if (published := document.published) and document.sentences:
+        for day, kind, weight in (*_mentions(document, published), *_news(document, published)):
+            tally, place = votes[day], KINDS.index(kind)
+            tally[place] = max(tally[place], round(weight * _ONE))
     return votes
 
 
-def _evidence(document: Document, published: dt.date) -> Iterator[tuple[dt.date, str, float]]:
-    language, leading = document.language, document.sentences[:_LEADING]
-    yield published, "published", max(sentence.weight for sentence in leading)
-    opening = opening_sentences(document)
-    for sentence in opening:
-        if sentence in leading and tells_a_turn(sentence.text, language):
-            yield (day := news_day_of(document, published)), "breaking", sentence.weight
-            yield day, "turning", sentence.weight * sentence.names_subject
-    opens_on_subject = any(each.names_subject for each in opening)
+def _share(sentence: Sentence, document: Document) -> float:
+    return sentence.weight / max(sentence.copies, document.copies)
+
+
+def _mentions(document: Document, published: dt.date) -> Iterator[Vote]:
+    yield published, "published", max(_share(s, document) for s in document.sentences[:3])
+    opens_on_subject = any(each.names_subject for each in opening_sentences(document))
     for sentence in document.sentences:
-        for mention in sentence.mentions if sentence.flaw not in _FURNITURE else ():
-            # A range says little of each day.
-            if mention.kind != "range" and not is_cited(sentence.text, mention, language):
-                age = (published - mention.day).days
-                for kind in _kinds(sentence, language, age, opens_on_subject):
-                    yield mention.day, kind, sentence.weight
+        # A range says little of each day.
+        for day in (m.day for m in sentence.mentions if m.kind != "range"):
+            age, usable = (published - day).days, not sentence.flaw
+            is_named = sentence.names_subject or (age <= Reach.FRESH_DAYS and opens_on_subject)
+            earned = {
+                "announced": usable and age < -1,
+                "mentioned": age >= 0 and sentence.flaw not in _FURNITURE,
+                "reported": usable and age >= 0,
+                "recalled": age > 1 and sentence.flaw not in _FURNITURE,
+                "remembered": usable and age > Reach.MONTH,
+                "named": usable and age >= 0 and is_named,
+            }
+            share = _share(sentence, document)
+            yield from ((day, kind, share) for kind, has in earned.items() if has)
 
 
-def _kinds(sentence: Sentence, language: str, age: int, opens_on_subject: bool) -> list[str]:
-    usable, is_fresh = not sentence.flaw, age <= FRESH_DAYS
-    if age < 0:
-        return ["announced"] * (usable and age < -1)
-    earned = {
-        "mentioned": True,
-        "reported": usable,
-        "recalled": age > 1,
-        "remembered": usable and age > _LONG_AFTER,
-        "listed": usable and not is_fresh and heads_an_item(sentence),
-        "named": usable and (sentence.names_subject or (is_fresh and opens_on_subject)),
-        "turning": usable and sentence.names_subject and tells_a_turn(sentence.text, language),
-    }
-    return [kind for kind, has in earned.items() if has]
+def _news(document: Document, published: dt.date) -> Iterator[Vote]:
+    """By what the judge makes of each sentence, for the first day that it is about."""
+    for place in places(document, published):
+        if place.days and (day := place.days[0]) <= published:
+            sentence = document.sentences[place.number]
+            judged = verdicts(sentence.judgement)
+            share = _share(sentence, document)
+            weight = share * judged.timely
+            if place.listed:
+                yield day, "listed", share
+            yield day, "told", weight * judged.event
+            yield day, "major", weight * judged.major
+            yield day, "turning", weight * judged.turning * sentence.names_subject
+            if not place.position:
+                yield day, "breaking", weight * judged.major
 
 
 def in_articles(tallies: Tallies) -> dict[dt.date, dict[str, float]]:
@@ -91,12 +95,12 @@ def day_features(tallies: Tallies) -> dict[dt.date, Features]:
     sizes = {day: votes["reported"] + votes["published"] / 2 for day, votes in days.items()}
     # Before the first article, every day that a background paragraph names would stand alone.
     start = min((day for day, votes in days.items() if votes["published"]), default=dt.date.min)
-    sizes = {day: size * ((start - day).days <= _LONGEST_GAP) for day, size in sizes.items()}
+    sizes = {day: size * ((start - day).days <= Reach.YEAR) for day, size in sizes.items()}
     before, after = (_days_to_a_bigger(sizes, order) for order in (list(days), list(days)[::-1]))
     return {
         day: {kind: math.log1p(votes[kind]) for kind in KINDS}
         | {"languages": math.log(max(1, votes["languages"]))}
-        | {"alone": math.log1p(min(before[day], after[day]) / _MONTH) * min(1, sizes[day])}
+        | {"alone": math.log1p(min(before[day], after[day]) / Reach.MONTH) * min(1, sizes[day])}
         for day, votes in days.items()
     }
 
@@ -108,7 +112,7 @@ def _days_to_a_bigger(sizes: Mapping[dt.date, float], order: list[dt.date]) -> d
     for day in order:
         while peaks and sizes[peaks[-1]] <= sizes[day]:
             peaks.pop()
-        distances[day] = min(_LONGEST_GAP, abs((day - peaks[-1]).days)) if peaks else _LONGEST_GAP
+        distances[day] = min(Reach.YEAR, abs((day - peaks[-1]).days)) if peaks else Reach.YEAR
         peaks.append(day)
     return distances
 
@@ -118,15 +122,27 @@ def score_days(tallies: Tallies, weights: Features) -> dict[dt.date, float]:
 
 
 def attention(tallies: Tallies) -> dict[dt.date, float]:
-    """In articles: those that report each day or, where few name days, those published on it."""
+    """In articles: those that report each day or, where few name days, those published on it.
+
+    One report of a turning point is as good as two.
+    """
     days = in_articles(tallies)
     reported, published = (
         sum(v[kind] for v in days.values()) for kind in ("reported", "published")
     )
     kind = "reported" if 4 * reported >= published else "published"
-    return {day: votes[kind] for day, votes in days.items()}
+    return {day: max(votes[kind], min(2, 3 * votes["turning"])) for day, votes in days.items()}
 
 
 def article_count(tallies: Tallies) -> float:
     """An article that is off the subject counts for less than one."""
     return sum(tally[KINDS.index("published")] for tally in tallies.values()) / _ONE
+
+
+def twinned_days(tallies: Tallies) -> set[dt.date]:
+    """Those whose date the articles name far more often in another year."""
+    named, most = Counter[dt.date](), Counter[tuple[int, int]]()
+    for (day, _), tally in tallies.items():
+        named[day] += tally[KINDS.index("reported")] + tally[KINDS.index("announced")]
+        most[day.month, day.day] = max(most[day.month, day.day], named[day])
+    return {day for day, n in named.items() if 0 < Repeats.TWIN * n <= most[day.month, day.day]}

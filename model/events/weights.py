@@ -1,4 +1,4 @@
-"""The coefficients of fusion's three linear models."""
+"""The numbers of the default method: its fitted coefficients, and its limits with their reasons."""
 
 import functools
 import math
@@ -14,7 +14,10 @@ Features = Mapping[str, float]
 class Weights:
     days: Features
     """On the logarithms of a day's votes."""
+    keeping: Features
+    """The log odds that an analyst would keep a sentence as a line of its day."""
     sentences: Features
+    """A sentence's merit among those of its day."""
     second_look: Features
     """On a day again, once its sentences are known."""
 
@@ -28,3 +31,125 @@ def shipped_weights() -> Weights:
 def weigh(features: Features, weights: Features) -> float:
     """A feature with no coefficient counts for nothing."""
     return math.fsum(value * weights.get(name, 0.0) for name, value in features.items())
+
+
+class Reach:
+    """How far into an article, in sentences, and how far from a day, in days."""
+
+    LEAD = 5
+    """An undated sentence further down is seldom about the article's own day."""
+    KEPT_LEAD = 7
+    """Two of the first may turn out to be banners."""
+    STORY = 15
+    """Further down come the side issues, and on many pages the readers' comments."""
+    UNDER_A_DATE = 2
+    """A chronology's item has a sentence or two."""
+    CHRONOLOGY_ITEMS = 4
+    """Any report may open a few sentences with a date."""
+    FRESH_DAYS = 2
+    """A Monday paper tells Saturday's news."""
+    NEIGHBOURING_DAYS = 3
+    """Articles put one event on days this far apart."""
+    FOLLOWING_DAYS = 7
+    """A weekly reports this late, and an agency's item is copied for as long."""
+    MONTH = 30
+    """What is still named a month later has been remembered."""
+    YEAR = 340
+    """Just short of an anniversary."""
+
+
+class Repeats:
+    FURNITURE_DAYS = 3
+    """News is told on a day or two. A sentence that comes out on more is part of the site."""
+    COPIED_SHARE = 0.5
+    """Of an article's news. Outlets give an agency's item their own headline and last line."""
+    TWIN = 2
+    """A date that is named this much more in another year is meant where no year is written."""
+
+
+class Relevance:
+    SAMPLED_LEADS = 200
+    """Enough to show a story's words."""
+    WORDS, NAMES = 10, 4
+    """Later ones are those of any news."""
+    LEAST_SHARE = 0.1
+    """Of the leads, for a word to be the story's. A pile with no such word has no subject."""
+    SHARE_OF_A_NAME = 0.4
+    """Of the commonest name's leads. Rarer names are the story's neighbours'."""
+    OFF_SUBJECT = 0.4
+    """The weight of a sentence with none of those words. Many good ones have none."""
+    ANOTHER_STORY = 0.2
+    """A review of the year has the story's words in fewer of its sentences than this."""
+    OFF_QUERY = 0.25
+    """The most that a sentence weighs if it lacks the name that was asked for, or its story."""
+    UNRELATED, RELATED = 0.28, 0.42
+    """Cosines between a query's few words and a lead, which run lower than between sentences."""
+    ALREADY_SORTED = 0.7
+    """Where this share of the articles name the query, someone has sorted them by it."""
+
+
+class Likeness:
+    """The default embedder's cosine, plus `OVERLAP` times the share of words in common."""
+
+    OVERLAP = 0.3
+    """Names and numbers are spelled alike across languages, and count for little in a vector."""
+    RELATED = 0.45
+    """Any two sentences of one story may be this alike."""
+    ONE_EVENT = 0.53
+    """On average within a group, which is a harder test than for a pair."""
+    SAME_EVENT = 0.62
+    """Too alike to share an entry, or for a claim that only one of them was reported."""
+    SAME_REPORT = 0.76
+    """Safe to count as one event, also across languages and days."""
+    SAME_WORDS = 0.85
+    """Of no use even as a runner-up."""
+    SAME_TERMS = 0.5
+    """With no vector, the share of its terms that a report has in common with a line."""
+
+
+class Odds:
+    """That an analyst keeps a sentence."""
+
+    SECOND_LINE = 0.62
+    """One bad line spoils an entry, so a second must be more than likely good."""
+    LONG_ENTRY = 3
+    """Who asks for this many sentences wants any that are sound."""
+
+
+class Budget:
+    """Embedding is most of a job's work."""
+
+    CANDIDATES = 150
+    """For a day and language. On a busier day, an event's counts are lower bounds."""
+    BEYOND_THE_ENTRY = 3
+    """How many more sentences of a day are embedded than its entry could need."""
+    FOR_OTHER_SUMMARIZERS = 60
+    """They choose by centrality, which needs a crowd."""
+    DAYS = 1.5
+    """For each day of a timeline. Those further down seldom win, however well they are told."""
+    WITNESSES, READERS_WITNESSES = 4, 14
+    """For an event, in each language that lacks it. A miss in the reader's makes a false mark."""
+    REPORTS = 24
+    """That an event names. A reader follows a few."""
+
+
+class Cost:
+    """In units of merit, of which a day's best sentences lie about 0.05 apart."""
+
+    TO_TRANSLATE_A_WORD = 0.002
+    """The longer a sentence, the likelier its translation is to err."""
+    SIDE_EVENT = 0.08
+    """A safer translation is no reason to open with colour in place of the day's main event."""
+    REPEAT = 0.1
+    """For a sentence that all but repeats one that was chosen."""
+    DOUBT = 1.0
+    """A doubtful sentence comes after every sound one."""
+
+
+class Bonus:
+    """In units of a day's score, where 1 is about three times the reports."""
+
+    PHASE, LONGEST_GAP = 0.3, 6
+    """For the logarithm of the distance to the nearest chosen day, counted in usual gaps."""
+    THREAD, THREAD_SHARE = 0.25, 0.08
+    """For the first line with a name that comes up on this share of the days in the running."""

@@ -8,7 +8,7 @@ from dataclasses import replace
 from chronoglot.schemas.candidates import ChosenDay
 from chronoglot.schemas.settings import TimelineRequest
 
-_FEWEST, _MOST = 5, 50
+FEWEST_DAYS, _MOST = 5, 50
 _LEAST_SPARES = 3
 # An article that is off the subject counts for less than one.
 _LEAST_ATTENTION = 1.4
@@ -25,7 +25,7 @@ def choose_days(
     corrected: Iterable[dt.date] = (),
     is_final: bool = True,
 ) -> list[ChosenDay]:
-    """The best days in the request's window, and with `spares` the next half as many.
+    """The best days in the request's window, and with `spares` twice as many again.
 
     The pinned and `corrected` days follow. They take a place only when the timeline is assembled,
     since it is not known before whether they have anything to say.
@@ -34,7 +34,7 @@ def choose_days(
     length = request.dates or timeline_length((attention[day] for day in ranked), articles)
     edits = request.edits_of(topic)
     ranked = [day for day in ranked if day not in edits.dropped_days]
-    ranked = ranked[: length + spares * (length // 2 + _LEAST_SPARES)]
+    ranked = ranked[: length + spares * (2 * length + _LEAST_SPARES)]
     least = min(scores.values(), default=0.0)
     held = edits.pinned_days.union(corrected) - edits.dropped_days
     # Where a later stage makes the final choice, a held day also runs in it like any other.
@@ -59,4 +59,4 @@ def timeline_length(attention: Iterable[float], articles: float = math.inf) -> i
     ordered = sorted(attention, reverse=True)
     peak = ordered[:3][-1] if ordered else 0
     bar = max(_LEAST_ATTENTION, min(_SHARE_OF_A_PEAK * peak, _SHARE_OF_ALL * articles))
-    return max(_FEWEST, min(_MOST, sum(each >= bar for each in ordered)))
+    return max(FEWEST_DAYS, min(_MOST, sum(each >= bar for each in ordered)))

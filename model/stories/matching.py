@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from chronoglot.model.embedding.vectors import Embed
 from chronoglot.model.stories.cross_lingual_merging import meanings
 from chronoglot.model.stories.neighbours import membership
-from chronoglot.model.stories.queries import Word, query_words
+from chronoglot.model.stories.queries import Word, is_a_name, query_words
 from chronoglot.model.stories.sorting import SMALL_PILE, Sorting
 from chronoglot.model.stories.term_vectors import Pile
 
@@ -45,7 +45,7 @@ def _match(sorting: Sorting, query: str, vectors: Floats, embed: Embed) -> Match
     for number, members in enumerate(sorting.groups):
         groups[members] = number
     uses = np.array([_uses(pile, word.forms) for word in words]).reshape(-1, len(groups))
-    is_name = np.array([_is_name(pile, word) for word in words], bool)
+    is_name = np.array([is_a_name(w, lambda forms: _uses(pile, forms).sum()) for w in words], bool)
     # A name counts where it is in the lead or comes twice, and not in passing.
     has = (uses > is_name[:, None]).astype(float)
     shares = (membership(groups) @ has.T).T / np.bincount(groups)
@@ -87,14 +87,6 @@ def _merit(
     return np.asarray(
         (named | meant) * (np.maximum(by_names, meant / 2) + np.maximum(meaning, by_terms))
     )
-
-
-def _is_name(pile: Pile, word: Word) -> bool:
-    """As the pile writes it, or as the query does if the pile lacks it."""
-    as_name, as_term = (_uses(pile, forms).sum() for forms in (word.spelt_as_name, word.as_term))
-    if word.is_country or not (as_name or as_term):
-        return word.is_country or word.is_capitalized
-    return bool(as_name > (1 if word.is_capitalized else 4) * as_term)
 
 
 def _uses(pile: Pile, forms: frozenset[int]) -> Floats:

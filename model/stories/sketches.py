@@ -6,7 +6,7 @@ from array import array
 from collections import Counter
 
 from chronoglot.model.stories.keys import calendar_words, countries, sound, spelling
-from chronoglot.model.text.flaws import HEADLINE
+from chronoglot.model.text.refusals import HEADLINE
 from chronoglot.model.text.words import is_unspaced, runs, stop_words, terms
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.stories import Sketch

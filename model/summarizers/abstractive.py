@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from chronoglot.model.faithfulness.claims import Claim
 from chronoglot.model.runtime.chat import Question
-from chronoglot.model.text.flaws import find_flaw, gives_orders
+from chronoglot.model.text.foreign import is_foreign
+from chronoglot.model.text.orders import gives_orders
+from chronoglot.model.text.refusals import find_flaw
 from chronoglot.model.text.sentences import split_sentences
-from chronoglot.model.text.standalone import is_foreign
 from chronoglot.model.text.words import word_starts
 from chronoglot.model.translation.languages import english_name
 from chronoglot.schemas.summaries import Brief, Passage

@@ -1,15 +1,11 @@
 """From an article as it was read to a document of marked sentences."""
 
 from chronoglot.model.text.duplicates import content_digest, fingerprint
-from chronoglot.model.text.flaws import (
-    HEADLINE,
-    ORDER,
-    find_flaw,
-    places_of_orders,
-    repaired,
-)
 from chronoglot.model.text.language import detect_language
+from chronoglot.model.text.orders import ORDER, places_of_orders
+from chronoglot.model.text.refusals import HEADLINE, find_flaw
 from chronoglot.model.text.sentences import split_sentences
+from chronoglot.model.text.shapes import repaired
 from chronoglot.schemas.articles import CLEANED, Article, Document, Sentence
 
 _AN_ORDER = 4

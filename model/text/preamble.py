@@ -5,7 +5,7 @@ import itertools
 import regex
 
 from chronoglot.model.dates.tense import main_tense
-from chronoglot.model.text.standalone import dependence
+from chronoglot.model.judge.network import judge_words, verdicts
 from chronoglot.model.text.words import length_in_words
 from chronoglot.schemas.articles import Document, Sentence
 
@@ -32,7 +32,7 @@ def story_sentences(document: Document) -> list[str]:
 
 
 def _precedes_the_lead(text: str, after: str, language: str) -> bool:
-    if dependence(text, language) in ("caption", "personal"):
+    if verdicts(*judge_words([text])).clean < 0.5:
         return main_tense(text, language) != "past"
     # A caption describes, in the present or with no verb, and a longer report in the past follows.
     length = length_in_words(text)

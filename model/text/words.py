@@ -21,7 +21,6 @@ _JOINED_RUN = regex.compile(rf"[{_JOINED}]+")
 # Where a text has no marks and no ideographs, Python's own patterns agree, and are far quicker.
 _PLAIN_WORD = re.compile(r"[^\W_]+")
 _BEYOND_LATIN = re.compile("[^\x00-\u02af\u2010-\u205e€]")
-_ACCENT = re.compile("[\u0300-\u034e]")
 _BEYOND_EUROPE = re.compile("[\u0e00-\u1dff\u3000-\U0003ffff]")
 _PREFIX = 5
 
@@ -93,12 +92,15 @@ def join_sentences(sentences: Iterable[str], language: str) -> str:
     return ("" if language in ("zh", "ja") else " ").join(sentences)
 
 
-def word_starts(text: str) -> set[str]:
-    """The starts of words without their accents, which survive inflection and many borders."""
-    text = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
-    if not is_latin(text):
-        text = "".join(each for each in text if not unicodedata.combining(each))
-    return {term[:_PREFIX] for term in terms(text, "", stemmed=False)}
+def word_starts(text: str, language: str = "") -> set[str]:
+    """The starts of content words, with no accents. They survive inflection and many borders."""
+    return set(map(_start, terms(text, language, stemmed=False)))
+
+
+@functools.lru_cache(maxsize=100_000)
+def _start(word: str) -> str:
+    letters = unicodedata.normalize("NFKD", word)
+    return "".join(each for each in letters if not unicodedata.combining(each))[:_PREFIX]
 
 
 def is_small(letter: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from chronoglot.model.faithfulness import Claim, Verdict
-from chronoglot.model.text.standalone import is_foreign
+from chronoglot.model.text.foreign import is_foreign
 from chronoglot.model.translation.translator import first_sound
 from chronoglot.schemas.models import Route, TranslationPlan
 from chronoglot.schemas.warnings import Concern

@@ -151,7 +151,7 @@ class PlanBuild:
 
         def documents(pipeline: beam.Pipeline, left_out: ErrorHandler) -> PCollection:
             tagged = clean_and_tag(pipeline | read, self._intake, left_out)
-            return tagged | ExcerptDocuments(self.store) if excerpts else tagged
+            return tagged | ExcerptDocuments(plan.requests, self.store) if excerpts else tagged
 
         size = sum(each.characters for each in shards)
         parallel = is_large(size, self.share_new if excerpts and self.store else 1)

@@ -9,7 +9,7 @@ import apache_beam as beam
 import msgspec
 from apache_beam.transforms.error_handling import ErrorHandler
 
-from chronoglot.model.events.excerpts import without_repeats
+from chronoglot.model.events.repeats import without_repeats
 from chronoglot.model.stories.sketches import sketch
 from chronoglot.model.text.documents import clean_article
 from chronoglot.pipelines.jobs.corpus import Corpus, write_corpus

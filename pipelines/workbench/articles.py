@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from chronoglot.model.text.documents import clean_article
 from chronoglot.model.text.duplicates import Header
-from chronoglot.model.text.flaws import repaired
+from chronoglot.model.text.shapes import repaired
 from chronoglot.pipelines.workbench.working_copy import WorkingCopy
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.line_copies import CopyFinder

@@ -1,13 +1,13 @@
-"""Finding the sentences that sites print day after day."""
+"""Finding the sentences that come out more than once."""
 
 from array import array
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 import apache_beam as beam
 import numpy as np
 
-from chronoglot.model.events.excerpts import recurring, sightings
+from chronoglot.model.events.repeats import Repeat, recurring, sightings
 from chronoglot.schemas.articles import Document
 from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.batches import flat_map_batches
@@ -33,6 +33,6 @@ def _sightings(documents: Iterable[Document]) -> Iterator[tuple[int, bytes]]:
     return ((bucket, pairs.tobytes()) for bucket, pairs in buckets.items())
 
 
-def _repeats(bucket: tuple[int, Iterable[bytes]]) -> Iterable[tuple[int, int]]:
-    copies = recurring(np.frombuffer(b"".join(bucket[1]), np.int64).reshape(-1, 2))
-    return Counter(copies).most_common(_MOST_IN_A_BUCKET)
+def _repeats(bucket: tuple[int, Iterable[bytes]]) -> Iterable[tuple[int, Repeat]]:
+    repeats = recurring(np.frombuffer(b"".join(bucket[1]), np.int64).reshape(-1, 2))
+    return sorted(repeats.items(), key=lambda each: -each[1].copies)[:_MOST_IN_A_BUCKET]

@@ -6,7 +6,7 @@ from typing import Any
 
 import apache_beam as beam
 
-from chronoglot.model.events.excerpts import discount_repeats
+from chronoglot.model.events.repeats import Repeat, discount_repeats
 from chronoglot.model.stories.sketches import sketch
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.cache_rows import dated_key, shard_name
@@ -52,7 +52,7 @@ def _head(document: Document) -> Document:
 
 def _pack_and_sketch(
     documents: Sequence[Document],
-    copies: Mapping[int, int],
+    copies: Mapping[int, Repeat],
     observe: Callable[[Document], Any],
     cache: Cache,
 ) -> Iterator[Packed | tuple[str, object]]:

@@ -10,7 +10,12 @@ import msgspec
 from apache_beam.transforms.error_handling import ErrorHandler
 
 from chronoglot.model.embedding.vectors import Embed
-from chronoglot.model.events.query_relevance import Queries, choose_articles, keep_relevant
+from chronoglot.model.events.query_relevance import (
+    Queries,
+    Standing,
+    choose_articles,
+    keep_relevant,
+)
 from chronoglot.schemas.articles import FOCUSED, Document, LeftOut
 from chronoglot.schemas.cache_rows import text_key
 from chronoglot.schemas.files import Folder
@@ -82,7 +87,7 @@ def _choose(
     topic: str,
     sketches: Sequence[Sketch],
     named: Sequence[frozenset[str]],
-) -> list[Mapping[str, float]]:
+) -> list[Mapping[str, Standing]]:
     chosen, absent = choose_articles(sketches, named, queries.asked_of(topic), load_embed(models))
     for each in absent:
         if absences:
@@ -93,6 +98,6 @@ def _choose(
 
 
 def _weigh(
-    batches: Sequence[list[tuple[Document, Mapping[str, float]]]], embed: Embed, queries: Queries
+    batches: Sequence[list[tuple[Document, Mapping[str, Standing]]]], embed: Embed, queries: Queries
 ) -> list[Document | LeftOut]:
     return keep_relevant([each for batch in batches for each in batch], embed, queries)

@@ -14,7 +14,6 @@ from chronoglot.transforms.base import PCollection, Stage
 from chronoglot.transforms.counters import flat_map
 
 DayKey = tuple[str, int]
-Gathered = tuple[list[Candidate], list[ChosenDay]]
 
 MOST_PUBLISHED = 5000
 
@@ -45,7 +44,7 @@ class PoolEveryDay(Stage):
             documents
             | flat_map("candidates", _by_day_and_language)
             | beam.CombinePerKey(_KeepBest(MOST_PUBLISHED, best_distinct))
-            | beam.MapTuple(lambda key, both: _pool(key[:2], *both))
+            | beam.MapTuple(lambda key, best: _pool(key[:2], best, ()))
         )
 
 
@@ -58,14 +57,14 @@ class PoolCandidates(Stage):
 
     def expand(self, inputs: tuple[PCollection, PCollection]) -> PCollection:
         offered, days = inputs
+        # Not a Flatten: the local runner then stalls if a later stage reads the documents again.
+        keyed = days | beam.Map(lambda day: (_day_key(day), day)).with_output_types(
+            tuple[DayKey, Any]
+        )
         return (
-            (
-                offered | beam.MapTuple(lambda key, some: (key, (some, []))),
-                days | beam.Map(lambda day: (_day_key(day), ([], [day]))),
-            )
-            | beam.Flatten()
+            offered
             | beam.CombinePerKey(_KeepBest(self.most, self.keep))
-            | beam.MapTuple(lambda key, both: _pool(key, *both))
+            | beam.Map(lambda day, by: _pool(*day, by[day[0]]), beam.pvalue.AsMultiMap(keyed))
         )
 
 
@@ -83,21 +82,20 @@ class _KeepBest(beam.CombineFn):
     ) -> None:
         self._most, self._keep = most, keep
 
-    def create_accumulator(self) -> Gathered:
-        return [], []
+    def create_accumulator(self) -> list[Candidate]:
+        return []
 
-    def add_input(self, kept: Gathered, offered: Gathered) -> Gathered:
-        kept[0].extend(offered[0])
-        kept[1].extend(offered[1])
-        return self.compact(kept) if len(kept[0]) > 8 * self._most else kept
+    def add_input(self, kept: list[Candidate], offered: list[Candidate]) -> list[Candidate]:
+        kept.extend(offered)
+        return self.compact(kept) if len(kept) > 8 * self._most else kept
 
-    def merge_accumulators(self, parts: Iterable[Gathered]) -> Gathered:
+    def merge_accumulators(self, parts: Iterable[list[Candidate]]) -> list[Candidate]:
         return functools.reduce(self.add_input, parts, self.create_accumulator())
 
-    def compact(self, kept: Gathered) -> Gathered:
-        return self._keep(kept[0], self._most), kept[1]
+    def compact(self, kept: list[Candidate]) -> list[Candidate]:
+        return self._keep(kept, self._most)
 
-    def extract_output(self, kept: Gathered) -> Gathered:
+    def extract_output(self, kept: list[Candidate]) -> list[Candidate]:
         return self.compact(kept)
 
 
@@ -125,7 +123,9 @@ def _on_chosen_days(
             yield key, [each for each in _usable(document) if day in each.days]
 
 
-def _by_day_and_language(document: Document) -> Iterator[tuple[tuple[str, int, str], Gathered]]:
+def _by_day_and_language(
+    document: Document,
+) -> Iterator[tuple[tuple[str, int, str], list[Candidate]]]:
     if document.published:
         key = (document.topic, document.published.toordinal(), document.language)
-        yield key, (_usable(document), [])
+        yield key, _usable(document)

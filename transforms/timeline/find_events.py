@@ -22,6 +22,7 @@ from chronoglot.transforms.timeline.excerpts import DiscountRepeats, ExcerptDocu
 from chronoglot.transforms.timeline.ranking import RankDates
 from chronoglot.transforms.timeline.relevance import WeighBySubject
 from chronoglot.transforms.timeline.shortlisting import ShortlistCandidates
+from chronoglot.transforms.timeline.witnesses import SearchForReports
 
 _SENTENCES_PER_BATCH = 4000
 
@@ -45,7 +46,9 @@ class FindEvents(Stage):
         models.check_targets(request.target for request in requests)
         if any(request.query for request in requests):
             _ = documents | beam.Map(_require_focus)
-        excerpts = documents | ExcerptDocuments() | DiscountRepeats() | WeighBySubject(requests)
+        excerpts = (
+            documents | ExcerptDocuments(requests) | DiscountRepeats() | WeighBySubject(requests)
+        )
         days = excerpts | RankDates(requests, self.ranker, spares=True)
         timelines = (
             (excerpts, days)
@@ -54,7 +57,7 @@ class FindEvents(Stage):
             | beam.GroupByKey()
             | beam.MapTuple(lambda _, pools: list(pools))
         )
-        return timelines | RunModel(
+        drafts = timelines | RunModel(
             "events",
             functools.partial(load_embed, models),
             functools.partial(_draft_timelines, models=models),
@@ -62,6 +65,7 @@ class FindEvents(Stage):
             _SENTENCES_PER_BATCH,
             models.accelerator,
         )
+        return (excerpts, drafts) | SearchForReports(models)
 
 
 def _require_focus(document: Document) -> None:

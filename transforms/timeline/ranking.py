@@ -10,7 +10,13 @@ from typing import Any
 import apache_beam as beam
 
 from chronoglot.model.events.named_lines import NamedLine, place_corrections
-from chronoglot.model.events.votes import article_count, attention, cast_votes, score_days
+from chronoglot.model.events.votes import (
+    article_count,
+    attention,
+    cast_votes,
+    score_days,
+    twinned_days,
+)
 from chronoglot.model.events.weights import shipped_weights
 from chronoglot.model.ranking import RANKERS, rank_dates
 from chronoglot.model.ranking.top_days import choose_days
@@ -85,10 +91,10 @@ def _choose_days(
     if ranker == FUSION:
         tallies = {(day(target), language): votes for (language, target), votes in counted}
         scores, noticed = score_days(tallies, shipped_weights().days), attention(tallies)
-        articles = article_count(tallies)
+        articles, twinned = article_count(tallies), twinned_days(tallies)
     else:
         edges = {(day(source), day(target)): counts[0] for (source, target), counts in counted}
-        days, articles = [source for source, _ in edges], math.inf
+        days, articles, twinned = [source for source, _ in edges], math.inf, set()
         scores, noticed = (rank_dates(name, days, edges) for name in (ranker, "in-degree"))
     lines = [line for its_topic, line in named if its_topic == topic]
     for request in requests:
@@ -101,4 +107,4 @@ def _choose_days(
                 request, topic, scores, noticed, spares, articles, corrected, is_final
             )
             for each in chosen:
-                yield replace(each, by_mentions=ranker == FUSION)
+                yield replace(each, by_mentions=ranker == FUSION, has_twin=each.date in twinned)

@@ -8,12 +8,12 @@ from apache_beam.transforms import combiners
 
 from chronoglot.model.events.query_relevance import Queries
 from chronoglot.model.events.subject import (
-    SAMPLED_LEADS,
     Subject,
     find_subject,
     opening,
     weigh_by_subject,
 )
+from chronoglot.model.events.weights import Relevance
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.settings import TimelineRequest
 from chronoglot.transforms.base import PCollection, Stage
@@ -33,7 +33,7 @@ class WeighBySubject(Stage):
         subjects = (
             documents
             | flat_map("relevance", _openings, Queries.of(self.requests))
-            | combiners.Top.SmallestPerKey(SAMPLED_LEADS)
+            | combiners.Top.SmallestPerKey(Relevance.SAMPLED_LEADS)
             | map_each("relevance", _subject)
         )
         return documents | map_each("relevance", _weigh_by_subject, beam.pvalue.AsDict(subjects))

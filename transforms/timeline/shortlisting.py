@@ -9,11 +9,10 @@ import msgspec
 
 from chronoglot.model.events.candidates import find_candidates
 from chronoglot.model.events.shortlist import (
-    MOST_CANDIDATES,
     best_of_each_language,
     narrow,
 )
-from chronoglot.model.events.weights import Features, shipped_weights
+from chronoglot.model.events.weights import Budget, Features, shipped_weights
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.cache_rows import dated_key
 from chronoglot.schemas.candidates import Candidate
@@ -41,7 +40,7 @@ class ShortlistCandidates(Stage):
         weights = shipped_weights().sentences
         cache = Cache.of(self.models.store, "candidates", Dated, find_candidates)
         found = flat_map_batches("candidates", gather_candidates, chosen_keys(days), weights, cache)
-        pools = (documents | found, days) | PoolCandidates(MOST_CANDIDATES, best_of_each_language)
+        pools = (documents | found, days) | PoolCandidates(Budget.CANDIDATES, best_of_each_language)
         return pools | flat_map("candidates", narrow, self.models.can_show, weights)
 
 
@@ -70,7 +69,7 @@ def gather_candidates(
 def _key(document: Document) -> str:
     """An unfit sentence is never a candidate, and a banner's weight changes with each new copy."""
     sentences = [
-        (s.text, s.flaw or s.weight, s.names_subject, s.original, s.mentions)
+        (s.text, s.flaw or s.weight, s.names_subject, s.original, s.mentions, s.judgement)
         for s in document.sentences
     ]
     content = msgspec.json.encode(

@@ -29,7 +29,7 @@ def told(embed):
     checker = resolve_entailment_model()
     routes = [Route("es", "en", (Hop("marian", ModelRef(n, ""), "es", "en"),)) for n in "AB"]
     plan = replace(choose_models([], []).translation, routes=tuple(routes), checker=checker)
-    features = dict.fromkeys(["told", "detail", "headline", "listed", "support", "names_day"], 0.0)
+    features = dict.fromkeys(["told", "detail", "headline"], 0.0)
 
     def tell(texts, first, second=None, write=write_reranked, events=(), **shape):
         asked, script = [], {routes[0]: first, routes[1]: second or {}}
@@ -48,7 +48,7 @@ def told(embed):
                 position=0,
                 event=Event(id=events[n] if events else f"{n}", articles={}, first=None),
                 merit=1 - n / 50,
-                features=features | {"fresh_lead": 1.0},
+                features=features | {"kept": 1.0},
                 vector=embed([text])[0],
             )
             for n, (text, language) in enumerate(texts)

@@ -6,13 +6,12 @@ from collections import defaultdict
 
 import pytest
 
-from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER
-from chronoglot.model.embedding.vectors import embed_sentences
 from chronoglot.model.entries.reranked import write_reranked
 from chronoglot.model.events.candidates import find_candidates
-from chronoglot.model.events.clustering import cluster_events
-from chronoglot.model.events.day_selection import select_days
+from chronoglot.model.events.event_search import find_events
+from chronoglot.model.events.excerpts import excerpts_of
 from chronoglot.model.events.shortlist import narrow
+from chronoglot.model.events.subject import Subject, weigh_by_subject
 from chronoglot.model.events.weights import shipped_weights
 from chronoglot.pipelines.runtime.models import choose_models
 from chronoglot.schemas.candidates import ChosenDay, DayPool
@@ -36,10 +35,13 @@ def translation():
 
 @pytest.fixture
 def drafts(embed):
+    models = choose_models(["es"], ["en"], translator="apertium", device="cpu")
+
     def composed(documents, scores, dates=None):
         weights, by_day = shipped_weights(), defaultdict(list)
         request = TimelineRequest(target="en", dates=dates or len(scores))
-        for document in documents:
+        for each in excerpts_of(documents):
+            document = weigh_by_subject(each, Subject())
             for day, candidate in find_candidates(document, lambda _: True, weights.sentences):
                 by_day[day.day].append(candidate)
         pools = []
@@ -50,9 +52,7 @@ def drafts(embed):
             )
             pool = DayPool(topic="t", date=date, candidates=tuple(by_day[day]), chosen_by=(chosen,))
             pools += narrow(pool, lambda language, target: True, weights.sentences)
-        embedded = embed_sentences(pools, embed)
-        clustered = [cluster_events(pool, DEFAULT_EMBEDDER, weights.sentences) for pool in embedded]
-        return select_days(clustered, bool, weights)
+        return find_events([pools], embed, models, weights)
 
     return composed
 
@@ -118,23 +118,15 @@ def test_an_event_names_its_articles_by_language_and_the_first(document, drafts)
     assert events(drafts(articles[1:], {4: 1}))[ERUPTION_ES].id == found[late].id
 
 
-def test_a_sentence_that_cannot_be_shown_still_reports_its_event(document, drafts):
+def test_a_sentence_that_is_not_shown_still_reports_its_event(document, drafts):
     dangling = "It erupted on Monday, sending a column of ash high above the island."
-    found = events(drafts([document(dangling), document(ERUPTION_ES, language="es")], {4: 1}))
-    assert {text: each.articles for text, each in found.items()} == {
-        ERUPTION_ES: {"en": 1, "es": 1}
-    }
+    [draft] = drafts([document(dangling), document(ERUPTION_ES, language="es")], {4: 1})
+    best = draft.candidates[0]
+    assert (best.text, best.event.articles) == (ERUPTION_ES, {"en": 1, "es": 1})
 
 
 def test_most_mentions_settle_an_events_day_and_it_keeps_all_reports(document, drafts):
-    spanish = [document(f"{ERUPTION_ES}{end}", language="es") for end in ("", " Fin.")]
+    spanish = [document(ERUPTION_ES, language="es", id=name) for name in "ab"]
     wrong_day = document(ERUPTION.replace("Monday", "Tuesday"), day=5)
     [draft] = drafts([*spanish, wrong_day], {4: 1, 5: 9})
     assert (draft.day.date.day, draft.candidates[0].event.articles) == (4, {"en": 1, "es": 2})
-
-
-def test_a_version_in_another_language_reports_what_its_original_does(document, drafts):
-    english = "The mayor, Ilda Marenco, met Tomas Brel in Calvessa and promised 340 new houses."
-    spanish = "La alcaldesa, Ilda Marenco, recibió el lunes a Tomas Brel en Calvessa con 340 casas."
-    articles = [document(english, day=7), document(spanish, day=7, language="es")]
-    assert events(drafts(articles, {4: 1}))[spanish].articles == {"en": 1, "es": 1}

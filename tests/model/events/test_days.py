@@ -1,13 +1,13 @@
 import datetime as dt
-import itertools
 import math
 
 import pytest
 
-from chronoglot.model.events.excerpts import discount_repeats, excerpt, sentence_key
+from chronoglot.model.events.excerpts import excerpts_of
 from chronoglot.model.events.key_days import major_days
+from chronoglot.model.events.repeats import without_repeats
 from chronoglot.model.events.subject import Subject, find_subject, weigh_by_subject
-from chronoglot.model.events.votes import KINDS, cast_votes, score_days
+from chronoglot.model.events.votes import KINDS, cast_votes, score_days, twinned_days
 from chronoglot.model.ranking.top_days import choose_days, timeline_length
 from chronoglot.schemas.settings import TimelineRequest
 
@@ -21,35 +21,32 @@ def test_an_article_has_one_vote_of_each_kind(document):
         "Ash closed the port on Monday. Ships left the port on Monday too. "
         "The volcano erupted on 2 March. Updated 5 March\nThe council will vote on 20 March."
     )
-    assert kinds(document(text, day=11)) == {
-        11: ["published", "mentioned", "reported"],
-        2: ["mentioned", "reported", "recalled"],
-        20: ["announced"],
+    by_day = votes_of(document(text, day=11))
+    counted = {
+        day: {kind: n for kind, n in own.items() if kind in KINDS[:8]}
+        for day, own in by_day.items()
+    }
+    assert counted == {
+        11: dict.fromkeys(["published", "mentioned", "reported"], 1000),
+        2: dict.fromkeys(["mentioned", "reported", "recalled"], 1000),
+        20: {"announced": 1000},
     }
 
 
-def kinds(document):
+def votes_of(document):
     votes = cast_votes(document).items()
-    return {day.day: list(itertools.compress(KINDS, tally)) for day, tally in votes}
+    return {day.day: {k: n for k, n in zip(KINDS, own, strict=True) if n} for day, own in votes}
 
 
-def test_a_change_of_state_of_the_subject_earns_votes_of_its_own(document):
-    article = document("Governor Marenco resigned on Monday over the dam.")
-    named = weigh_by_subject(article, Subject(("marenco",), ("marenco",)))
-    assert set(kinds(named)[4]) - set(kinds(article)[4]) == {"named", "turning"}
-    assert "breaking" in kinds(article)[4]
+def test_a_turning_point_of_the_subject_earns_votes_of_its_own(document):
+    def turning(text, name):
+        [judged] = excerpts_of([document(text)])
+        return votes_of(weigh_by_subject(judged, Subject((name,), (name,))))[4].get("turning", 0)
 
-
-@pytest.mark.parametrize(
-    ("text", "counts"),
-    [
-        ("The council broke its promise to the town (Report, 2 March).", False),
-        ("The page on the dam was last updated on 2 March 2024.", False),
-        ("The dam above the town broke on Saturday (2 March).", True),
-    ],
-)
-def test_a_cited_day_gets_no_vote(document, text, counts):
-    assert (2 in kinds(document(text))) == counts
+    death = "President Marenco was assassinated on Monday."
+    assert turning(death, "marenco") > 500
+    assert turning(death, "brel") == 0
+    assert turning("President Marenco visited a school on Monday.", "marenco") < 100
 
 
 def tally(**votes):
@@ -103,15 +100,43 @@ def test_days_are_chosen_inside_the_window_and_ties_go_to_the_earlier():
 def test_an_excerpt_is_the_lead_and_what_names_a_day(document):
     body = [f"Ferry number {n} left the harbour early." for n in range(12)]
     whole = document(" ".join([*body, "The volcano erupted on 2 March."]))
-    texts = [each.text for each in excerpt(whole).sentences]
+    texts = [each.text for each in excerpts_of([whole])[0].sentences]
     assert texts == [*body[:7], "The volcano erupted on 2 March."]
 
 
+def test_an_excerpt_keeps_the_rest_only_for_its_own_readers(document):
+    whole = document(" ".join(f"Ferry number {n} left the harbour early." for n in range(9)))
+    rest = "Ferry number 7 left the harbour early.\nFerry number 8 left the harbour early."
+    assert [excerpts_of([whole], [code])[0].rest for code in ("en", "es")] == [rest, ""]
+
+
 def test_what_a_site_repeats_is_unfit_and_shares_one_vote(document):
-    page = document("Subscribers get the paper delivered daily. The volcano erupted on 2 March.")
-    copies = {sentence_key(page.topic, each): 4 for each in page.sentences}
-    sentences = discount_repeats(page, copies).sentences
-    assert [(each.flaw, each.weight) for each in sentences] == [("boilerplate", 0.25), ("", 0.25)]
+    text = "Subscribers get the paper delivered daily. The volcano erupted on 2 March."
+    page, *_ = without_repeats(excerpts_of([document(text, day=day) for day in (4, 9, 9, 20)]))
+    assert [(each.flaw, each.copies) for each in page.sentences] == [("boilerplate", 4), ("", 4)]
+    assert votes_of(page)[2]["reported"] == 250
+
+
+def test_copies_of_an_item_share_one_vote_whatever_their_headlines_and_last_lines(document):
+    item = "The council opened a new car park in Lume on Monday. The mayor cut the ribbon at noon."
+    copies = [
+        document(
+            f"{item} Read more on page {n} of the paper.", 4 + n % 4, title=f"Parking news {n}"
+        )
+        for n in range(20)
+    ]
+    own = document(f"Thieves robbed a bank in Lume on Monday and shot a guard. {item[52:]}")
+    *found, other = without_repeats(excerpts_of([*copies, own]))
+    assert len({each.origin for each in found} - {""}) == 1
+    assert not any(s.flaw for each in found for s in each.sentences[1:3])
+    assert sum(votes_of(each)[4]["reported"] for each in found) == pytest.approx(1000, abs=60)
+    assert (other.origin, other.copies) == ("", 1)
+
+
+def test_a_date_that_another_year_has_far_more_of_is_twinned():
+    counts = {2011: 9, 2012: 5, 2015: 1}
+    tallies = {(dt.date(year, 3, 15), "en"): tally(reported=n) for year, n in counts.items()}
+    assert twinned_days(tallies) == {dt.date(2015, 3, 15)}
 
 
 def test_the_subject_is_what_the_leads_keep_saying():

@@ -43,4 +43,27 @@ def test_one_feed_is_shared_out_among_topics(feed, embed):
 def test_sentences_that_name_a_person_weigh_more(document, embed):
     text = "Ilda Marenco resigned on Monday. Rain delayed the harvest. Marenco then left."
     [own] = focused([document(text)], embed, {None: "Ilda Marenco"})
-    assert [each.weight for each in own.sentences] == [1.0, 0.5, 1.0]
+    assert [each.weight for each in own.sentences] == [1.0, 0.25, 1.0]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_named"),
+    [
+        ("The board sacked Ilda Marenco on Monday.", True),
+        ("The board sacked Mr Marenco on Monday.", True),
+        ("The governor said that Governor Marenco had left.", True),
+        ("The board sacked Paolo Marenco on Monday.", False),
+        ("The board sacked Ilda Brel on Monday.", False),
+    ],
+)
+def test_a_namesake_is_not_who_was_asked_for(document, embed, text, is_named):
+    [own] = focused(
+        [document(f"Ilda Marenco runs the port. {text}")], embed, {None: "Ilda Marenco"}
+    )
+    assert own.sentences[1].names_subject == is_named
+
+
+def test_a_query_that_is_no_name_leaves_room_for_other_words(document, embed):
+    text = "The volcano erupted on Monday. Ferries took the islanders away."
+    [own] = focused([document(text)], embed, {None: "volcano"})
+    assert [each.weight for each in own.sentences] == [1.0, 0.5]

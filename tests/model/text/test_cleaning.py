@@ -2,10 +2,12 @@ import pytest
 
 from chronoglot.model.text.documents import clean_article
 from chronoglot.model.text.duplicates import fingerprint
-from chronoglot.model.text.flaws import find_flaw, gives_orders, repaired
+from chronoglot.model.text.foreign import is_foreign
 from chronoglot.model.text.language import detect_language
+from chronoglot.model.text.orders import gives_orders
 from chronoglot.model.text.preamble import story_sentences
-from chronoglot.model.text.standalone import dependence, is_foreign
+from chronoglot.model.text.refusals import find_flaw
+from chronoglot.model.text.shapes import repaired
 from chronoglot.model.text.words import length_in_words, terms
 from chronoglot.schemas.articles import Article
 
@@ -34,39 +36,6 @@ from chronoglot.schemas.articles import Article
 )
 def test_flaws(flaw, text):
     assert find_flaw(text) == flaw
-
-
-@pytest.mark.parametrize(
-    ("reason", "language", "text"),
-    [
-        ("", "en", "Ash closed the port of Lume on Monday."),
-        ("", "en", "The mayor announced on Monday that she will resign."),
-        ("", "en", "Governor Marenco said “we have failed” as she resigned on Monday."),
-        ("", "zh", "奥维拉火山周六喷发，港口随即关闭。"),
-        ("back reference", "en", "He closed the port on Monday."),
-        ("back reference", "en", "The port was closed on Monday, he said."),
-        ("back reference", "en", "Two days later, Lume was evacuated."),
-        ("back reference", "es", "Sin embargo, el puerto cerró el lunes."),
-        ("back reference", "fr", "Aux côtés de Mme Marenco, il a fermé le port."),
-        ("back reference", "de", "Deshalb wurde der Hafen am Montag gesperrt."),
-        ("back reference", "zh", "此外，港口周一关闭。"),
-        ("quotation", "en", "“The port is closed for good,” Marenco said."),
-        ("question", "en", "Was the port closed on Monday?"),
-        ("aside", "en", "(The port was closed on Monday.)"),
-        ("personal", "en", "Cookies help us to improve your visit."),
-        ("personal", "it", "Il sito usa i cookie per migliorare la tua visita."),
-        ("caption", "en", "Ash is seen over the port on Monday."),
-        ("forecast", "en", "The council will vote on Monday."),
-        ("forecast", "es", "El puerto abrirá el lunes."),
-        ("run-on", "en", "Ash shuts island port The harbour master closed it on Monday."),
-        ("run-on", "en", "Crews wait for supplies A Navy ship left on Monday."),
-        ("run-on", "en", "By Ana Ruiz Island News Ash closed the port on Monday."),
-        ("back reference", "en", "The mayor's home was also searched on Monday."),
-        ("back reference", "es", "El puerto también cerró el lunes."),
-    ],
-)
-def test_sentences_that_do_not_stand_alone(reason, language, text):
-    assert dependence(text, language) == reason
 
 
 def test_a_quotation_in_another_language_is_foreign():
@@ -140,8 +109,3 @@ def test_a_summary_does_not_open_with_a_caption(opening):
     lead = "The dam above Valdora broke on Monday and flooded forty houses, officials said."
     document = clean_article(Article(text=f"{opening}\n{lead}", language="en"))
     assert story_sentences(document) == [lead]
-
-
-def test_a_letter_that_names_a_virus_starts_no_sentence():
-    assert dependence("The influenza A virus reached Mexico on Monday.", "en") == ""
-    assert dependence("Flu reaches the port A ship brought it on Monday.", "en") == "run-on"

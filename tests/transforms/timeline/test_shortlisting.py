@@ -66,7 +66,7 @@ def test_repeats_are_counted_across_batches(monkeypatch):
 
     def build(pipeline):
         excerpts = pipeline | beam.Create(documents) | DiscountRepeats()
-        weights = excerpts | beam.Map(lambda each: (each.topic, each.sentences[0].weight))
-        assert_that(weights, equal_to([("three days", 0.25), ("two days", 1.0)] * 4))
+        weights = excerpts | beam.Map(lambda each: (each.topic, each.sentences[0].copies))
+        assert_that(weights, equal_to([("three days", 4), ("two days", 1)] * 4))
 
     Runner().run("excerpts", build)

@@ -4,7 +4,7 @@ import itertools
 import re
 from typing import Any
 
-from chronoglot.model.text.flaws import ends_a_sentence
+from chronoglot.model.text.shapes import ends_a_sentence
 from chronoglot.transforms.readers.databases.layouts import (
     COPYRIGHT,
     WORD_COUNT,

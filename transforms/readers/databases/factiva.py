@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from chronoglot.model.text.flaws import ends_a_sentence
+from chronoglot.model.text.shapes import ends_a_sentence
 from chronoglot.model.text.words import word_starts
 from chronoglot.schemas.languages import normalize_language
 from chronoglot.transforms.readers.databases.layouts import (

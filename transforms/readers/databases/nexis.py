@@ -2,7 +2,7 @@
 
 import re
 
-from chronoglot.model.text.flaws import ends_a_sentence
+from chronoglot.model.text.shapes import ends_a_sentence
 from chronoglot.transforms.readers.databases.layouts import (
     COPYRIGHT,
     DOCUMENT,

@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from chronoglot.model.text.flaws import ends_a_sentence
+from chronoglot.model.text.shapes import ends_a_sentence
 from chronoglot.transforms.readers.databases.layouts import labelled, names
 from chronoglot.transforms.readers.faults import BadRecordError
 from chronoglot.transforms.readers.records.date_lines import DateLine, date_lines

@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Iterable, Sequence
 
-from chronoglot.model.text.flaws import ends_a_sentence
+from chronoglot.model.text.shapes import ends_a_sentence
 from chronoglot.model.text.words import is_unspaced
 from chronoglot.transforms.readers.databases.exports import export_rows, layout_of
 from chronoglot.transforms.readers.databases.nexis import is_a_list_of_documents

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from chronoglot.model.text.flaws import ends_a_sentence
+from chronoglot.model.text.shapes import ends_a_sentence
 from chronoglot.transforms.readers.databases.exports import LAYOUTS
 from chronoglot.transforms.readers.documents.paragraphs import Large, unwrapped
 from chronoglot.transforms.readers.records.date_lines import is_only_a_date

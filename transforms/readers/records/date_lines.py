@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import regex
 
 from chronoglot.model.languages import plain_forms
-from chronoglot.model.text.flaws import ends_a_sentence
+from chronoglot.model.text.shapes import ends_a_sentence
 from chronoglot.transforms.readers.faults import BadRecordError
 from chronoglot.transforms.readers.records.days import (
     is_a_date_line,

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Mapping
 
 from chronoglot.model.text.addresses import without_credentials
-from chronoglot.model.text.flaws import ends_a_sentence
+from chronoglot.model.text.shapes import ends_a_sentence
 from chronoglot.transforms.readers.faults import (
     MAX_HTML_NESTING,
     MAX_HTML_TAGS,
