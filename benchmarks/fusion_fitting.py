@@ -21,10 +21,11 @@ _KEEPING_PENALTY = 1.0
 _KEEPING = (
     *("event", "major", "turning", "alone", "clean", "sound", "short"),
     *("names_day", "late", "listed", "common_words", "support"),
-    *("irrelevance", "near_subject", "opens_on_subject"),
+    *("irrelevance", "near_subject", "on_subject", "abroad"),
 )
 _SENTENCES = (*_KEEPING, "timely", "chronicle", "fresh_lead", "own_language")
 # Set for readers: references do not mind a badly told day, and often lack a lone turning point.
+_KEY_EVENT = 0.1
 _LEAST = {"kept": 0.25, "turning": 0.7}
 # ROUGE does not mind a sentence that strays or needs context, so the reader's odds count too.
 _READERS_SAY = 0.5
@@ -61,7 +62,7 @@ def fit(examples: Sequence[Examples]) -> Weights:
     by_rouge, by_reader = (
         _regress(rows, shares) for rows in ([each.sentences for each in examples], worth)
     )
-    sentences = {
+    sentences: dict[str, float] = {
         name: x + _READERS_SAY * by_reader[name] * (name != "own_language")
         for name, x in by_rouge.items()
     }
@@ -69,6 +70,7 @@ def fit(examples: Sequence[Examples]) -> Weights:
         [({**rest, "votes": weigh(votes, days)}, label) for votes, rest, label in each.contenders]
         for each in examples
     ]
+    sentences["key"] = _KEY_EVENT
     second_look = _fit_cut(looks, lengths, shares, _LEAST)
     return Weights(days, keeping, sentences, second_look)
 

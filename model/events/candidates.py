@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from chronoglot.model.events.date_labels import without_label
 from chronoglot.model.events.sentence_days import Place, places
-from chronoglot.model.events.subject import opening_sentences
+from chronoglot.model.events.subject import is_on_subject
 from chronoglot.model.events.weights import Features, Relevance, weigh
 from chronoglot.model.judge.network import verdicts
 from chronoglot.model.text.shapes import ends_a_sentence, rough_length
@@ -24,7 +24,7 @@ def find_candidates(
     sentences = document.sentences
     of_the_article = {
         "chronicle": math.log1p(len({m.day for each in sentences for m in each.mentions})),
-        "opens_on_subject": float(any(s.names_subject for s in opening_sentences(document))),
+        "on_subject": float(is_on_subject(document)),
     }
     for place in places(document, published):
         sentence = sentences[place.number]
@@ -46,7 +46,8 @@ def judged_features(judgement: bytes, features: Features) -> dict[str, float]:
     if features["later_day"]:
         judged = judged._replace(timely=(1 - judged.timely) / 2)
     sound = judged.event * judged.alone * judged.timely * judged.clean
-    return judged._asdict() | {"sound": math.log(sound + 0.02)}
+    key = sound * (judged.major + judged.turning * features["names_subject"]) / 2
+    return judged._asdict() | {"sound": math.log(sound + 0.02), "key": key}
 
 
 def _features(sentence: Sentence, place: Place, day: dt.date, age: int) -> dict[str, float]:

@@ -10,7 +10,7 @@ from chronoglot.schemas.articles import Sentence
 _OPENING_CHARACTERS = 3
 _THEN_A_SENTENCE = r"\s*(?=[\"“«`¿¡]*\s?[\p{Lu}\p{Han}])"
 _SEPARATOR = regex.compile(rf"\s*(?:[.:]?\s?[-–—]{{1,2}}|[:：]){_THEN_A_SENTENCE}")
-_BULLET = regex.compile(r"[-–—•*]\s*(?=\p{Lu})")
+_BULLET = regex.compile(r"[-–—•*]{1,2}\s*(?=\p{Lu})")
 _SPACE = regex.compile(r"\s+(?=\p{Lu})")
 _HOUR = regex.compile(
     rf"\d\d?\s?(?:h\s?(?:\d\d)?|[:.]\d\d\s?(?:[ap]m|h)?)(?: [A-Z]{{2,4}})?{_SEPARATOR.pattern}"

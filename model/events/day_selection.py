@@ -11,7 +11,7 @@ from chronoglot.model.events.coverage import Coverage
 from chronoglot.model.events.event_dates import settle_days
 from chronoglot.model.events.line_selection import choose_lines, untold
 from chronoglot.model.events.shortlist import refusal_of, with_features
-from chronoglot.model.events.weights import Cost, Features, Reach, Weights, weigh
+from chronoglot.model.events.weights import Cost, Features, Odds, Reach, Weights, weigh
 from chronoglot.model.ranking.top_days import FEWEST_DAYS
 from chronoglot.model.text.refusals import WEAK, Stage
 from chronoglot.schemas.candidates import CHOSEN, Candidate, ChosenDay, DayDraft, DayPool
@@ -89,9 +89,9 @@ def _left_to_tell(contender: Contender, chosen: Iterable[DayDraft]) -> list[Cand
 
 
 def is_wanted(day: ChosenDay, is_doubtful: bool, chosen: int) -> bool:
-    """`chosen` days come before it. A default length has room for few that are doubtful."""
+    """`chosen` days come before it. Only the better half of a default length may be doubtful."""
     is_limited = is_doubtful and day.request.dates is None
-    return chosen < (max(FEWEST_DAYS, day.length / 3) if is_limited else day.length)
+    return chosen < (max(FEWEST_DAYS, day.length / 2) if is_limited else day.length)
 
 
 def rate_days(
@@ -130,8 +130,8 @@ def chance_of_keeping(features: Features, weights: Weights) -> float:
 
 
 def _with_doubt(candidate: Candidate, day: ChosenDay, weights: Weights) -> Candidate:
-    kept = {"kept": chance_of_keeping(candidate.features, weights)}
-    candidate = with_features(candidate, kept, weights.sentences)
+    kept = chance_of_keeping(candidate.features, weights)
+    candidate = with_features(candidate, {"kept": kept, "weak": float(kept < Odds.FIRST_LINE)}, {})
     doubt = refusal_of(candidate, day, Stage.MEANING)
     return replace(candidate, doubt=doubt, merit=candidate.merit - Cost.DOUBT * bool(doubt))
 

@@ -18,7 +18,7 @@ def settle_days(pools: Sequence[DayPool]) -> list[DayPool]:
     leaders.sort(
         key=lambda x: (
             not x[0].chosen_by[0].held,
-            -x[1].features["dated_by"],
+            -x[1].features["dated_by"] - x[1].features["major"] * x[1].features["timely"],
             -x[0].chosen_by[0].score,
             x[0].date,
         )
@@ -28,9 +28,16 @@ def settle_days(pools: Sequence[DayPool]) -> list[DayPool]:
     for pool, leader in leaders:
         day = pool.date.toordinal()
         days = range(day - Reach.NEIGHBOURING_DAYS, day + Reach.NEIGHBOURING_DAYS + 1)
-        near = [(n, other) for n in days if n != day for other in kept[n]]
+        # Two days that several articles each name had two events, however alike.
+        named = leader.features["dated_by"]
+        near = [
+            (n, other)
+            for n in days
+            for other in kept[n]
+            if n != day and (named <= 1 or 3 * named <= other.features["dated_by"])
+        ]
         alike = likeness([leader], [other for _, other in near])[0]
-        if alike.max(initial=0) >= Likeness.SAME_REPORT and not pool.chosen_by[0].held:
+        if alike.max(initial=0) >= Likeness.RETOLD and not pool.chosen_by[0].held:
             ordinal, winner = near[int(alike.argmax())]
             key = (dt.date.fromordinal(ordinal), winner.event)
             event = settled[key]

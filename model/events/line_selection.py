@@ -19,7 +19,8 @@ def untold(candidates: Sequence[Candidate], nearby: Sequence[Candidate]) -> list
     return [
         replace(each, features={**each.features, "told": float(told)})
         for each, told in zip(candidates, before, strict=True)
-        if told < Likeness.SAME_WORDS
+        # With no day of its own, it is likelier to be a later article's retelling.
+        if told < (Likeness.RETOLD if each.days else Likeness.SAME_REPORT)
     ]
 
 
@@ -62,7 +63,7 @@ def order_entry(
     alike = likeness(candidates, candidates)
     here, left = np.zeros(len(candidates)), set(range(len(candidates)))
     chosen: list[Candidate] = []
-    least = Odds.SECOND_LINE * (request.sentences < Odds.LONG_ENTRY)
+    least = Odds.SECOND_LINE if request.sentences < Odds.LONG_ENTRY else Odds.FURTHER_LINE
 
     def rated(index: int) -> tuple[bool, float, int, str]:
         candidate = candidates[index]
@@ -73,14 +74,16 @@ def order_entry(
 
     while left and len(chosen) < most:
         *_, index, reason = min(map(rated, openers if openers and not chosen else left))
-        chosen.append(replace(candidates[index], doubt=candidates[index].doubt or reason))
+        chosen.append(
+            replace(candidates[index], doubt=reason if chosen else candidates[index].doubt)
+        )
         here = np.maximum(here, alike[index])
         left = {each for each in left - {index} if here[each] < Likeness.SAME_WORDS}
     return chosen
 
 
 def _adds_nothing(candidate: Candidate, first: Candidate, likeness: float, least: float) -> str:
-    if candidate.doubt:
+    if candidate.doubt not in ("", WEAK):
         return candidate.doubt
     # An article does not say one thing twice, and its own lead is the context for its details.
     continues = (

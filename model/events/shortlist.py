@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from chronoglot.model.events.weights import Budget, Features, weigh
+from chronoglot.model.stories.keys import countries
 from chronoglot.model.text.refusals import Line, Stage, refusal
 from chronoglot.model.text.shapes import rough_length
-from chronoglot.model.text.words import terms
+from chronoglot.model.text.words import runs, terms
 from chronoglot.schemas.candidates import CHOSEN, Candidate, ChosenDay, DayPool, best_distinct
 from chronoglot.schemas.settings import finds_events
 
@@ -25,8 +26,7 @@ def refusal_of(candidate: Candidate, day: ChosenDay, stage: Stage) -> str:
     """Nothing speaks against a sentence that an editor chose."""
     if candidate.merit > CHOSEN / 2:
         return ""
-    twinned = day.has_twin * candidate.features["names_date"] * (not candidate.features["listed"])
-    features = {**candidate.features, "twinned": twinned}
+    features = {**candidate.features, "twinned": day.has_twin * candidate.features["names_date"]}
     length = rough_length(candidate.text)
     return refusal(Line(candidate.text, length, candidate.language, day.date, features), stage)
 
@@ -93,6 +93,7 @@ def _shortlist(
     """The best few for one reader, of those that no rule refuses."""
     request = day.request
     size = 2 * request.sentences + request.more + Budget.BEYOND_THE_ENTRY
+    size += min(Budget.FOR_A_BUSY_DAY, len(candidates) // 8)
     size += Budget.FOR_OTHER_SUMMARIZERS * (not finds_events(request.summarizer))
 
     def place(each: Candidate) -> tuple[object, ...]:
@@ -105,5 +106,12 @@ def _shortlist(
     for each in sorted(candidates, key=place):
         if len(best) < size and not refusal_of(each, day, Stage.WORDS):
             is_own = float(each.language == request.target)
-            best.append(with_features(each, {"own_language": is_own}, weights))
+            features = {"own_language": is_own, "abroad": float(_is_abroad(each))}
+            best.append(with_features(each, features, weights))
     return tuple(best)
+
+
+def _is_abroad(candidate: Candidate) -> bool:
+    """Whether it names a country, and nothing of the story's own."""
+    named = countries(runs(candidate.text), candidate.language)
+    return not candidate.features["names_subject"] and any(named)

@@ -10,17 +10,18 @@ from typing import NamedTuple
 import regex
 
 from chronoglot.model.events.weights import Relevance
+from chronoglot.model.stories.keys import countries
 from chronoglot.model.text.refusals import ANOTHER_STORY, HEADLINE
 from chronoglot.model.text.words import terms
 from chronoglot.schemas.articles import Document, Sentence
 
 
-def opening_sentences(document: Document, count: int = 2) -> list[Sentence]:
+def _opening_sentences(document: Document, count: int) -> list[Sentence]:
     return [each for each in document.sentences if each.flaw in ("", HEADLINE)][:count]
 
 
 def opening(document: Document) -> str:
-    return " ".join(each.text for each in opening_sentences(document, 4))
+    return " ".join(each.text for each in _opening_sentences(document, 4))
 
 
 class Subject(NamedTuple):
@@ -41,12 +42,24 @@ def find_subject(openings: Iterable[str], language: str) -> Subject:
     # In a script with no capitals, every word passes.
     names = [word for word in common if word == word.title() or _is_name(word, written)]
     names = [name for name in names if leads[name] >= Relevance.SHARE_OF_A_NAME * leads[names[0]]]
+    # A second country is the story's neighbour, unless it is named about as often, as in a war.
+    places = [name for name in names if any(countries([name], language))]
+    others = [each for each in places if leads[each] < Relevance.SECOND_COUNTRY * leads[places[0]]]
+    common, names = ([word for word in some if word not in others] for some in (common, names))
     return Subject(tuple(common), tuple(names[: Relevance.NAMES]))
 
 
 def _is_name(word: str, written: Counter[str]) -> bool:
-    """A short one, such as Ali, is too often someone else's."""
-    return len(word) > 3 and 4 * written[word] <= written[word.title()]
+    """A short one, such as Ali, is too often someone else's. Initials are not."""
+    as_name = written[word.upper()] + written[word.title()] * (len(word) > 3)
+    return 4 * written[word] <= as_name > 0
+
+
+def is_on_subject(document: Document) -> bool:
+    """Whether it opens with the subject's name, or keeps using it."""
+    uses = sum(each.names_subject for each in document.sentences)
+    opens = any(each.names_subject for each in _opening_sentences(document, 2))
+    return opens or uses > Relevance.THROUGHOUT * len(document.sentences)
 
 
 def weigh_by_subject(document: Document, subject: Subject) -> Document:

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from chronoglot.model.events.sentence_days import places
-from chronoglot.model.events.subject import opening_sentences
+from chronoglot.model.events.subject import is_on_subject
 from chronoglot.model.events.weights import Features, Reach, Repeats, weigh
 from chronoglot.model.judge.network import verdicts
 from chronoglot.model.text.orders import ORDER
@@ -42,12 +42,12 @@ def _share(sentence: Sentence, document: Document) -> float:
 
 def _mentions(document: Document, published: dt.date) -> Iterator[Vote]:
     yield published, "published", max(_share(s, document) for s in document.sentences[:3])
-    opens_on_subject = any(each.names_subject for each in opening_sentences(document))
+    on_subject = is_on_subject(document)
     for sentence in document.sentences:
         # A range says little of each day.
         for day in (m.day for m in sentence.mentions if m.kind != "range"):
             age, usable = (published - day).days, not sentence.flaw
-            is_named = sentence.names_subject or (age <= Reach.FRESH_DAYS and opens_on_subject)
+            is_named = sentence.names_subject or (age <= Reach.FRESH_DAYS and on_subject)
             earned = {
                 "announced": usable and age < -1,
                 "mentioned": age >= 0 and sentence.flaw not in _FURNITURE,

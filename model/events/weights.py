@@ -76,10 +76,14 @@ class Relevance:
     """Of the leads, for a word to be the story's. A pile with no such word has no subject."""
     SHARE_OF_A_NAME = 0.4
     """Of the commonest name's leads. Rarer names are the story's neighbours'."""
+    SECOND_COUNTRY = 0.7
+    """The same for a country, since news of one uprising often looks at the next."""
     OFF_SUBJECT = 0.4
     """The weight of a sentence with none of those words. Many good ones have none."""
     ANOTHER_STORY = 0.2
     """A review of the year has the story's words in fewer of its sentences than this."""
+    THROUGHOUT = 1 / 3
+    """A chronology opens with a date, but names its subject in this share of its sentences."""
     OFF_QUERY = 0.25
     """The most that a sentence weighs if it lacks the name that was asked for, or its story."""
     UNRELATED, RELATED = 0.28, 0.42
@@ -94,26 +98,32 @@ class Likeness:
     OVERLAP = 0.3
     """Names and numbers are spelled alike across languages, and count for little in a vector."""
     RELATED = 0.45
-    """Any two sentences of one story may be this alike."""
+    """Any two sentences of one story may be this alike, but so may two reports of one event."""
     ONE_EVENT = 0.53
     """On average within a group, which is a harder test than for a pair."""
     SAME_EVENT = 0.62
-    """Too alike to share an entry, or for a claim that only one of them was reported."""
+    """Too alike to share an entry."""
     SAME_REPORT = 0.76
-    """Safe to count as one event, also across languages and days."""
+    """Safe to count as a report of the same event, in any language."""
+    RETOLD = 0.82
+    """The same on another day, where one person's doings are all much alike."""
     SAME_WORDS = 0.85
     """Of no use even as a runner-up."""
     SAME_TERMS = 0.5
     """With no vector, the share of its terms that a report has in common with a line."""
+    TELLING_CLUES = 0.2
+    """Two rare words in common, or one and the day, are too much for "not reported"."""
 
 
 class Odds:
     """That an analyst keeps a sentence."""
 
-    SECOND_LINE = 0.62
+    FIRST_LINE = 0.6
+    """Below this a sentence is weak, and its day is left out of a default length."""
+    SECOND_LINE = 0.7
     """One bad line spoils an entry, so a second must be more than likely good."""
-    LONG_ENTRY = 3
-    """Who asks for this many sentences wants any that are sound."""
+    LONG_ENTRY, FURTHER_LINE = 3, 0.2
+    """Who asks for this many sentences wants the details too."""
 
 
 class Budget:
@@ -123,11 +133,13 @@ class Budget:
     """For a day and language. On a busier day, an event's counts are lower bounds."""
     BEYOND_THE_ENTRY = 3
     """How many more sentences of a day are embedded than its entry could need."""
+    FOR_A_BUSY_DAY = 7
+    """At most this many more, so that its main event shows among its many details."""
     FOR_OTHER_SUMMARIZERS = 60
     """They choose by centrality, which needs a crowd."""
     DAYS = 1.5
     """For each day of a timeline. Those further down seldom win, however well they are told."""
-    WITNESSES, READERS_WITNESSES = 4, 14
+    WITNESSES, READERS_WITNESSES = 8, 16
     """For an event, in each language that lacks it. A miss in the reader's makes a false mark."""
     REPORTS = 24
     """That an event names. A reader follows a few."""

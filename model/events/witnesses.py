@@ -8,8 +8,9 @@ import datetime as dt
 import functools
 import heapq
 import itertools
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from chronoglot.model.embedding.vectors import Embed
@@ -27,6 +28,7 @@ from chronoglot.schemas.timelines import Event
 
 Witnesses = list[tuple[str, Candidate]]
 """Each with the id of the event that it may report."""
+Clues = Mapping[str, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +41,6 @@ class Inquiry:
     reader: str
     event: Event
     tellings: tuple[Candidate, ...]
-
-    @functools.cached_property
-    def clues(self) -> list[frozenset[str]]:
-        return list(map(_clues, self.tellings))
 
 
 def day_key(draft: DayDraft) -> str:
@@ -66,8 +64,15 @@ def gather_witnesses(
         by_topic[inquiry.topic].append(inquiry)
 
     @functools.cache
-    def lacking(topic: str, language: str) -> list[Inquiry]:
-        return [each for each in by_topic[topic] if language not in each.event.articles]
+    def lacking(topic: str, language: str) -> dict[Inquiry, Clues]:
+        """A clue that other events have too, such as the story's own names, is worth less."""
+        clues = {e: frozenset().union(*map(_clues, e.tellings[:2])) for e in by_topic[topic]}
+        uses = Counter((each.reader, clue) for each, own in clues.items() for clue in own)
+        return {
+            each: {clue: 1 / uses[each.reader, clue] for clue in own}
+            for each, own in clues.items()
+            if language not in each.event.articles
+        }
 
     found = defaultdict(list)
     for document in documents:
@@ -78,30 +83,31 @@ def gather_witnesses(
 
 
 def _witnesses_in(
-    document: Document, asked: Sequence[Inquiry]
+    document: Document, asked: Mapping[Inquiry, Clues]
 ) -> Iterator[tuple[Inquiry, list[Candidate]]]:
-    """Its two likeliest sentences, for each event of its time."""
+    """Its likeliest sentences, for each event of its time."""
     if not asked or not (published := document.published):
         return
     named = {mention.day for each in document.sentences for mention in each.mentions}
     sentences: list[Candidate] = []
-    for inquiry in asked:
+    for inquiry, clues in asked.items():
         # Only a miss in the reader's language makes a false mark.
-        reach = Reach.FOLLOWING_DAYS if document.language == inquiry.reader else 1
-        is_near = 0 <= (published - inquiry.day).days <= reach
+        is_readers, age = document.language == inquiry.reader, (published - inquiry.day).days
+        is_near = -Reach.NEIGHBOURING_DAYS <= age <= Reach.MONTH if is_readers else age in (0, 1)
         is_near |= any(each.published == published for each in inquiry.tellings)
         if is_near or inquiry.day in named:
             sentences = sentences or _sentences(document)
             own = sentences if is_near else [s for s in sentences if inquiry.day in s.days]
-            rated = [(-_promise(each, inquiry), place) for place, each in enumerate(own)]
-            yield inquiry, [replace(own[n], merit=-x) for x, n in heapq.nsmallest(2, rated)]
+            rated = [(-_promise(each, inquiry, clues), place) for place, each in enumerate(own)]
+            yield inquiry, [replace(own[n], merit=-x) for x, n in heapq.nsmallest(3, rated)]
 
 
 def _sentences(document: Document) -> list[Candidate]:
     usable = [each for each in document.sentences if each.flaw in ("", HEADLINE, ANOTHER_STORY)]
     usable += map(Sentence, document.rest.splitlines())
     whole = replace(document, sentences=tuple(usable))
-    return [Candidate.of(whole, place, place) for place in range(len(usable))]
+    positions = itertools.accumulate((not each.flaw for each in usable[:-1]), initial=0)
+    return [Candidate.of(whole, *place) for place in enumerate(positions)] if usable else []
 
 
 def _clues(sentence: Candidate) -> frozenset[str]:
@@ -109,9 +115,8 @@ def _clues(sentence: Candidate) -> frozenset[str]:
     return stems(sentence.text, sentence.language) | names_in([sentence])
 
 
-def _promise(sentence: Candidate, inquiry: Inquiry) -> float:
-    own = _clues(sentence)
-    shared = max(len(own & clues) / (4 + len(own | clues) / 2) for clues in inquiry.clues)
+def _promise(sentence: Candidate, inquiry: Inquiry, clues: Clues) -> float:
+    shared = math.fsum(clues[each] for each in _clues(sentence) & clues.keys()) / 10
     # A translation of an article has the same day, and the sentence in the same place.
     distances = (
         abs(each.position - sentence.position)
@@ -161,12 +166,19 @@ def _examined(inquiry: Inquiry, witnesses: Sequence[Candidate]) -> Event:
     closest = likeness(witnesses, inquiry.tellings).max(axis=1, initial=0)
     rated = list(zip(witnesses, closest.tolist(), strict=True))
     event = inquiry.event
-    if sure := [each for each, alike in rated if alike >= Likeness.SAME_REPORT]:
+    # A translation comes out on the same day, and is often no closer than another report would be.
+    days = {each.published for each in inquiry.tellings}
+    bars = {True: Likeness.SAME_EVENT, False: Likeness.SAME_REPORT}
+    if sure := [each for each, alike in rated if alike >= bars[each.published in days]]:
         event = joined(event, event_of(event.id, sure))
     unsure = [each for each, alike in rated if alike >= Likeness.SAME_EVENT]
     own = [each for each in witnesses if each.language == inquiry.reader]
     # Across scripts, words say little of which sentences to examine.
     scripts = {is_latin(each.text) for each in inquiry.tellings}
     is_thorough = len(own) < Budget.READERS_WITNESSES or is_latin(own[0].text) in scripts
-    may_have_it = inquiry.reader in {*event.articles, *(each.language for each in unsure)}
+    may_have_it = inquiry.reader in event.articles or any(
+        alike >= Likeness.RELATED or each.merit >= Likeness.TELLING_CLUES
+        for each, alike in rated
+        if each.language == inquiry.reader
+    )
     return replace(with_rivals(event, unsure), unreported=is_thorough and not may_have_it)

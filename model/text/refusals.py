@@ -59,8 +59,8 @@ def _is_of_another_year(line: Line) -> bool:
 
 
 def _strays(line: Line) -> bool:
-    """Far from the story in meaning, or with no name of it nearby or in its article's opening."""
-    is_named = line.features["near_subject"] or line.features["opens_on_subject"]
+    """Far from the story in meaning, or with no name of it nearby, in an article on another."""
+    is_named = line.features["near_subject"] or line.features["on_subject"]
     return not is_named or line.features["on_story"] < -0.4
 
 
@@ -94,7 +94,7 @@ RULES: tuple[tuple[Stage, str, Callable[[Line], object]], ...] = (
     (Stage.MEANING, "run-on", lambda s: s.length > 65),
     (Stage.MEANING, "not prose", lambda s: s.features["clean"] < 0.35),
     (Stage.MEANING, "back reference", lambda s: s.features["alone"] < 0.5),
-    (Stage.MEANING, WEAK, lambda s: s.features["kept"] < 0.35),
+    (Stage.MEANING, WEAK, lambda s: s.features["weak"]),
 )
 _BY_STAGE = {stage: [rule[1:] for rule in RULES if rule[0] is stage] for stage in Stage}
 

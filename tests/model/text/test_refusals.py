@@ -4,8 +4,8 @@ import pytest
 
 from chronoglot.model.text.refusals import Line, Stage, refusal
 
-SOUND = dict.fromkeys(["names_day", "clean", "alone", "kept", "near_subject"], 1.0)
-SOUND |= dict.fromkeys(["twinned", "off_query", "opens_on_subject", "on_story"], 0.0)
+SOUND = dict.fromkeys(["names_day", "clean", "alone", "near_subject"], 1.0)
+SOUND |= dict.fromkeys(["weak", "twinned", "off_query", "on_subject", "on_story"], 0.0)
 
 
 def reason(stage, text, language="en", **features):
@@ -42,12 +42,12 @@ def test_what_is_never_shown(expected, text, settings):
         ("run-on", "Flu reaches the port A ship brought it on Monday.", {}),
         ("run-on", "Ash shuts island port The harbour master closed it on Monday.", {}),
         ("another story", "Rovers won the cup on Monday.", {"near_subject": 0}),
-        ("", "Ferries left on Monday.", {"near_subject": 0, "opens_on_subject": 1}),
+        ("", "Ferries left on Monday.", {"near_subject": 0, "on_subject": 1}),
         ("another story", "Rovers won the cup on Monday.", {"on_story": -0.5}),
         ("another story", "Rovers won the cup on Monday.", {"off_query": 1}),
         ("back reference", "He left on Monday.", {"alone": 0.2}),
         ("not prose", "Read the main dates below.", {"clean": 0.2}),
-        ("weak", "Shopkeepers swept their doorways.", {"kept": 0.2}),
+        ("weak", "Shopkeepers swept their doorways.", {"weak": 1}),
     ],
 )
 def test_what_is_shown_only_for_want_of_better(expected, text, features):
