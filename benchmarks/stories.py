@@ -108,7 +108,7 @@ def ask(articles: Sequence[Article], folder: Path) -> None:
     for query, topic in _QUERIES.items():
         flags = ("--query", query, "--target=en", "--translator=apertium")
         output = run_command(folder / topic, "timeline", path, *flags).output
-        entries = read_timeline(output / "all/en/timeline.json").entries
+        entries = read_timeline(next(output.glob("*/en/timeline.json"))).entries
         lines = [true[each.article_id] == topic for entry in entries for each in entry.sentences]
         rows = map(json.loads, (output / "skipped.jsonl").read_bytes().splitlines())
         lost = sum(

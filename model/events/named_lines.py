@@ -54,7 +54,7 @@ def _line_and_days(document: Document, index: int) -> tuple[TimelineSentence, tu
     sentence, candidate = document.sentences[index], Candidate.of(document, index, 0)
     if not (published := document.published):
         return candidate.shown(sentence.text), sentence.days
-    place = next((each for each in places(document, published) if each.index == index), None)
+    place = next((each for each in places(document, published) if each.number == index), None)
     text = without_label(sentence, place.listed if place else False)
     past = tuple(day for day in (place or sentence).days if day <= published)
     return replace(candidate, text=text).shown(text), past or (news_day_of(document, published),)

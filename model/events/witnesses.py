@@ -74,7 +74,7 @@ def gather_witnesses(
             if language not in each.event.articles
         }
 
-    found = defaultdict(list)
+    found: dict[Inquiry, Witnesses] = defaultdict(list)
     for document in documents:
         for inquiry, some in _witnesses_in(document, lacking(document.topic, document.language)):
             found[inquiry] += [(inquiry.event.id, each) for each in some]

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from chronoglot.model.judge.pieces import TRAITS, Pieces
 
@@ -20,7 +21,8 @@ WINDOW = 3
 STEPS = 8
 """A judgement travels as bytes: the log odds of each verdict, in this many steps to the unit."""
 
-_SENTENCES_AT_ONCE = 200
+_SENTENCES_AT_ONCE = 100
+_thread_pools = functools.cache(ThreadpoolController)
 _PROBABILITIES = [round(1 / (1 + math.exp((128 - n) / STEPS)), 3) for n in range(256)]
 
 
@@ -51,7 +53,9 @@ def verdicts(judgement: bytes) -> Verdicts:
 def judge_words(texts: Sequence[str]) -> list[bytes]:
     """A judgement for each text, in which the first day is marked."""
     starts = range(0, len(texts), _SENTENCES_AT_ONCE)
-    return [each for n in starts for each in _packed(_read(texts[n : n + _SENTENCES_AT_ONCE]))]
+    # On products this small, further threads only spin.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        return [each for n in starts for each in _packed(_read(texts[n : n + _SENTENCES_AT_ONCE]))]
 
 
 def judge_meaning(

@@ -54,6 +54,8 @@ def _language_at(text: str, place: float, among: Collection[str] | None, expecte
         return expected
     if chances[best] > _SURE and len(sample) > _ENOUGH_TO_BE_SURE and _is_wanted(best, among):
         return str(best)
+    if expected and len(sample) > _ENOUGH_TO_BE_SURE:
+        return expected
     # On a headline, two models that go wrong in different ways are better than either.
     scores = {
         code: _WORTH_OF_BYTES * evidence

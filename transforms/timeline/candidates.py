@@ -64,7 +64,9 @@ class PoolCandidates(Stage):
         return (
             offered
             | beam.CombinePerKey(_KeepBest(self.most, self.keep))
-            | beam.Map(lambda day, by: _pool(*day, by[day[0]]), beam.pvalue.AsMultiMap(keyed))
+            | beam.Map(
+                lambda day, by: _pool(day[0], day[1], by[day[0]]), beam.pvalue.AsMultiMap(keyed)
+            )
         )
 
 
