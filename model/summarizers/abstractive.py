@@ -10,7 +10,7 @@ from chronoglot.model.text.foreign import is_foreign
 from chronoglot.model.text.orders import gives_orders
 from chronoglot.model.text.refusals import find_flaw
 from chronoglot.model.text.sentences import split_sentences
-from chronoglot.model.text.words import word_starts
+from chronoglot.model.text.words import stop_words, word_starts, words
 from chronoglot.model.translation.languages import english_name
 from chronoglot.schemas.summaries import Brief, Passage
 
@@ -21,6 +21,8 @@ _TASK = (
     "alone, in {target}."
 )
 _TOKENS_A_SENTENCE = 100
+# One shared word, such as a name, says only that two sentences are from one article.
+_FEWEST_SHARED, _LEAST_SHARE = 2, 0.4
 
 
 def question_for(brief: Brief) -> Question:
@@ -37,8 +39,19 @@ def written_lines(text: str, language: str) -> list[str]:
 
 def closest(line: Passage, sources: Sequence[Passage]) -> int:
     """The source that shares most of the line's word starts. A tie goes to the earlier."""
-    own = word_starts(line.text)
-    return max(range(len(sources)), key=lambda place: len(own & word_starts(sources[place].text)))
+    own = _content(line)
+    return max(range(len(sources)), key=lambda place: len(own & _content(sources[place])))
+
+
+def retells(line: Passage, source: Passage) -> bool:
+    """Whether both report one thing. Across languages, only names and cognates can show that."""
+    own = _content(line)
+    return len(own & _content(source)) >= max(_FEWEST_SHARED, _LEAST_SHARE * len(own))
+
+
+def _content(passage: Passage) -> set[str]:
+    small = stop_words(passage.language).intersection(words(passage.text))
+    return word_starts(passage.text) - word_starts(" ".join(small))
 
 
 def claim_of(line: Passage, sources: Sequence[Passage]) -> Claim:

@@ -5,7 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from chronoglot.model.clues.articles import keep_sentences
-from chronoglot.model.summarizers.abstractive import claim_of, closest, reads_as_news, written_lines
+from chronoglot.model.summarizers.abstractive import (
+    claim_of,
+    closest,
+    reads_as_news,
+    retells,
+    written_lines,
+)
 from chronoglot.model.summarizers.articles import as_written
 from chronoglot.model.summarizers.loaded_models import LoadedModels
 from chronoglot.model.text.words import join_sentences
@@ -78,6 +84,7 @@ class _Line(NamedTuple):
     segment: Segment
     original: str
     is_written: bool = False
+    warning: str = ""
 
 
 def _extracts(texts: Sequence[str], summary: ArticleSummary, target: str) -> list[_Line]:
@@ -88,7 +95,11 @@ def _extracts(texts: Sequence[str], summary: ArticleSummary, target: str) -> lis
 def _checked_lines(
     summaries: Sequence[ArticleSummary], translator: CheckedTranslator, target: str
 ) -> list[list[_Line]]:
-    """A written sentence that fails the check gives way to the sentence that it is closest to."""
+    """A written sentence that fails the check gives way to the sentence that it retells.
+
+    With none, it is made up, and is dropped. But in another language than its article's it may
+    only have no word in common with its source, so it stays with its warning.
+    """
     claims = [
         [
             claim_of(
@@ -105,18 +116,20 @@ def _checked_lines(
     for summary, own in zip(summaries, claims, strict=True):
         extracts, lines = _extracts(summary.original, summary, target), []
         for claim in own:
-            extract = extracts[closest(claim.passage, claim.sources)]
-            is_sound = not next(verdicts).warning and reads_as_news(claim.passage)
-            lines.append(
-                _Line(Segment(*claim.passage, target), extract.original, True)
-                if is_sound
-                else extract
+            place, warning = closest(claim.passage, claim.sources), next(verdicts).warning
+            written = _Line(
+                Segment(*claim.passage, target), extracts[place].original, True, warning
             )
-        told = {line.original for line in lines if line.is_written}
+            is_news = reads_as_news(claim.passage)
+            if (warning or not is_news) and retells(claim.passage, claim.sources[place]):
+                lines.append(extracts[place])
+            elif is_news and (not warning or summary.language != summary.source_language):
+                lines.append(written)
+        told = {line.original for line in lines if line.is_written and not line.warning}
         lines = [
             line for line in dict.fromkeys(lines) if line.is_written or line.original not in told
         ]
-        drafts.append(lines or extracts)
+        drafts.append(lines or extracts[: len(own) or None])
     return drafts
 
 
@@ -150,7 +163,7 @@ def _finished(
         summary,
         language=language,
         summary=join_sentences((done[line.segment].text for line in lines), language),
-        warning=joined(done[line.segment].warning for line in lines),
+        warning=joined(w for line in lines for w in (line.warning, done[line.segment].warning)),
         original=summary.original if is_written else original,
         runners_up=tuple(each for each in summary.runners_up if each not in original),
         generated=is_written,

@@ -1,0 +1,61 @@
+"""What becomes of a written sentence that the check doubts."""
+
+import pytest
+
+from chronoglot.model.faithfulness import Verdict
+from chronoglot.model.summarizers.cross_lingual import translate_summaries
+from chronoglot.model.translation.checked_translator import CheckedTranslator
+from chronoglot.schemas.models import Hop, ModelRef, Route, TranslationPlan
+from chronoglot.schemas.summaries import ArticleSummary
+
+ARTICLE = {
+    "en": ("The weather in Valdora was mild.", "Engineers from Valdora found a crack in the dam."),
+    "es": (
+        "El tiempo en Valdora fue suave.",
+        "Los técnicos de Valdora hallaron fisuras en el dique.",
+    ),
+    "zh": ("天气温和。", "工程师在大坝上发现了裂缝。"),
+}
+
+
+def summary_of(written, language):
+    english = {text: ARTICLE["en"][n] for own in ARTICLE.values() for n, text in enumerate(own)}
+    route = Route(language, "en", (Hop("marian", ModelRef("A", ""), language, "en"),))
+    translator = CheckedTranslator(
+        TranslationPlan((route,) * (language != "en")),
+        lambda asked: [[english[text]] for text, _ in asked],
+        lambda claims: [Verdict("Wrong" * ("bomb" in each.passage.text)) for each in claims],
+    )
+    summary = ArticleSummary(
+        article_id="a",
+        language="en",
+        summary=written,
+        clues=(),
+        source_language=language,
+        original=ARTICLE[language],
+        generated=True,
+    )
+    [found] = translate_summaries([summary], translator, "en")
+    return found.summary, found.warning
+
+
+@pytest.mark.parametrize(
+    ("language", "written"),
+    [
+        ("en", "Engineers found a bomb in the dam."),
+        ("es", "A bomb left fissures in Valdora's dique."),
+    ],
+)
+def test_it_gives_way_to_the_sentence_that_it_retells(language, written):
+    assert summary_of(written, language) == (ARTICLE["en"][1], "")
+
+
+@pytest.mark.parametrize("language", ["es", "zh"])
+def test_it_keeps_its_warning_where_no_sentence_is_seen_to_report_the_same(language):
+    written = "Engineers from Valdora found a bomb in the dam."
+    assert summary_of(written, language) == (written, "Wrong")
+
+
+def test_what_its_articles_own_language_does_not_say_is_dropped():
+    sound = "The weather was mild in Valdora."
+    assert summary_of(f"{sound} A bomb killed the mayor of the town.", "en") == (sound, "")
