@@ -91,18 +91,19 @@ def _hadamard() -> Tensor:
 
 def _onednn(weight: Tensor, scales: Tensor, levels: int) -> Callable[[Tensor], Tensor]:
     packed = torch.ops.onednn.qlinear_prepack(weight, [64, weight.shape[1]])
-    no_offset, zero = torch.zeros(1, dtype=torch.long), levels + 1
+    no_offset, ones, zero = torch.zeros(1, dtype=torch.long), torch.ones(len(weight)), levels + 1
+    plain_output: tuple[object, ...] = (1.0, 0, torch.float32, "none", [], "")
 
-    def multiply(values: Tensor) -> Tensor:
-        # With signed inputs, oneDNN can fall to a reference kernel that is 1,000 times slower.
-        unsigned = values.view(torch.uint8).add_(zero)
-        plain_output: tuple[object, ...] = (None, 1.0, 0, torch.float32, "none", [], "")
+    def sums(unsigned: Tensor, bias: Tensor | None) -> Tensor:
         product: Tensor = torch.ops.onednn.qlinear_pointwise(
-            unsigned, 1.0, zero, packed, scales, no_offset, *plain_output
+            unsigned, 1.0, 0, packed, ones, no_offset, bias, *plain_output
         )
         return product
 
-    return multiply
+    # With signed inputs, oneDNN can fall to a reference kernel that is 1,000 times slower. Told
+    # where their zero is, it would work out this correction anew in every call.
+    correction = -sums(torch.full((1, weight.shape[1]), zero, dtype=torch.uint8), None)[0]
+    return lambda values: sums(values.view(torch.uint8).add_(zero), correction).mul_(scales)
 
 
 def _portable(weight: Tensor, scales: Tensor) -> Callable[[Tensor], Tensor]:

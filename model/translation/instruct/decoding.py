@@ -32,7 +32,11 @@ class Prompt:
 
     @property
     def capacity(self) -> int:
-        return len(self.opening) + len(self.rest) + self.room
+        return len(self.rest) + self.room
+
+    @property
+    def fits(self) -> bool:
+        return len(self.opening) + self.capacity <= MAX_POSITIONS
 
 
 @dataclass(slots=True)
@@ -62,8 +66,8 @@ class Decoder:
     @torch.inference_mode()
     def answers(self, prompts: Sequence[Prompt]) -> Iterator[tuple[int, list[int] | None]]:
         """Each prompt's position and its answer, as they end. None for one that had no room."""
-        yield from ((n, None) for n, each in enumerate(prompts) if each.capacity > MAX_POSITIONS)
-        fitting = [(n, each) for n, each in enumerate(prompts) if each.capacity <= MAX_POSITIONS]
+        yield from ((n, None) for n, each in enumerate(prompts) if not each.fits)
+        fitting = [(n, each) for n, each in enumerate(prompts) if each.fits]
         # The longest go first, so that the last steps are not spent on one straggler.
         waiting = deque(sorted(fitting, key=lambda numbered: -numbered[1].room))
         running: list[_Answer] = []

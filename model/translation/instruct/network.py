@@ -29,13 +29,23 @@ class Settings:
     """The tokens that end an answer."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Context:
     """The keys and values of the tokens that the network has read of one text."""
 
     layers: list[Tensor]
     """Each is keys and values, by heads, by positions, by the width of a head."""
+    opening: "Context | None" = None
+    """What came before them, which many texts share."""
     length: int = 0
+
+    @property
+    def start(self) -> int:
+        return self.opening.length if self.opening else 0
+
+    @property
+    def end(self) -> int:
+        return self.start + self.length
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,21 +76,16 @@ class Network:
         sines = torch.cat([-angles.sin(), angles.sin()], dim=1)
         self._rotations = (torch.stack([cosines, sines]) * settings.rotary_scale).to(self._device)
 
-    def new_context(self, capacity: int, start: Context | None = None) -> Context:
-        """Room for `capacity` tokens, of which the first are those of `start`."""
+    def new_context(self, capacity: int, opening: Context | None = None) -> Context:
+        """Room for `capacity` tokens after the opening."""
         shape = self._shape
         size = (shape.layers, 2, shape.key_heads, capacity, shape.head_width)
-        context = Context(list(torch.empty(size, dtype=torch.float16, device=self._device)))
-        if start:
-            context.length = start.length
-            for own, other in zip(context.layers, start.layers, strict=True):
-                own[:, :, : start.length] = other[:, :, : start.length]
-        return context
+        return Context(list(torch.empty(size, dtype=torch.float16, device=self._device)), opening)
 
     def read(self, pieces: Sequence[Piece]) -> Tensor:
         """For each piece, the scores of the token after it. Their contexts grow."""
         tokens = [token for piece in pieces for token in piece.tokens]
-        positions = [p.context.length + n for p in pieces for n in range(len(p.tokens))]
+        positions = [p.context.end + n for p in pieces for n in range(len(p.tokens))]
         last = torch.tensor([len(piece.tokens) for piece in pieces]).cumsum(0) - 1
         rotations = self._rotations[:, positions, None]
         masks = [self._mask(piece) for piece in pieces]
@@ -96,7 +101,7 @@ class Network:
 
     def _mask(self, piece: Piece) -> Tensor | None:
         """Which tokens each new one may see, once for each query head of a key head."""
-        new, old = len(piece.tokens), piece.context.length
+        new, old = len(piece.tokens), piece.context.end
         if new == 1:
             return None
         unseen = torch.full((new, old + new), -torch.inf, device=self._device).triu(old + 1)
@@ -137,22 +142,41 @@ class _Layer:
             queries, keys = _rotated(queries, rotations), _rotated(keys, rotations)
         all_queries = torch.split(queries.transpose(0, 1), sizes, dim=1)
         all_entries = torch.split(torch.stack([keys, values]).transpose(1, 2), sizes, dim=2)
+        openings = {piece.context.opening for piece in pieces}
+        longest = max(piece.context.end + len(piece.tokens) for piece in pieces)
+        buffers = {each: self._buffer(each, longest, state) for each in openings}
         mixed = [
-            self._attend_to(piece.context, own_queries, entries, mask)
+            self._attend_to(
+                piece.context, buffers[piece.context.opening], own_queries, entries, mask
+            )
             for piece, own_queries, entries, mask in zip(
                 pieces, all_queries, all_entries, masks, strict=True
             )
         ]
         return self._attention_out(torch.cat(mixed, dim=1).transpose(0, 1).flatten(1))
 
+    def _buffer(self, opening: Context | None, length: int, like: Tensor) -> Tensor:
+        """Keys and values in float32: the opening's, and room for each text's own in turn."""
+        buffer = like.new_empty(2, self._shape.key_heads, length, self._shape.head_width)
+        if opening:
+            buffer[:, :, : opening.length] = opening.layers[self._number][:, :, : opening.length]
+        return buffer
+
     def _attend_to(
-        self, context: Context, queries: Tensor, entries: Tensor, mask: Tensor | None
+        self,
+        context: Context,
+        buffer: Tensor,
+        queries: Tensor,
+        entries: Tensor,
+        mask: Tensor | None,
     ) -> Tensor:
-        known = context.layers[self._number][:, :, : context.length + entries.shape[2]]
-        known[:, :, context.length :] = entries
+        own = context.layers[self._number][:, :, : context.length + entries.shape[2]]
+        own[:, :, context.length :] = entries
+        known = buffer[:, :, : context.end + entries.shape[2]]
+        known[:, :, context.start :] = own
         # Query heads that share a key head go through as if they were further positions.
         grouped = queries.reshape(1, self._shape.key_heads, -1, self._shape.head_width)
-        keys, values = known.float().chunk(2)
+        keys, values = known.chunk(2)
         mixed = scaled_dot_product_attention(grouped, keys, values, mask)
         return mixed.reshape(queries.shape)
 
