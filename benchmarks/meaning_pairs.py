@@ -3,11 +3,13 @@
 A template is two lines: a sentence, and its English. `[k cuñado|primo]` is a slot, and slots with
 the same letter choose together. The same choice on both sides makes a true translation, and one
 different choice a false one. So every word occurs in both, and only comparing tells them apart.
-"a/b" are two wordings of one choice.
+"a/b" are two wordings of one choice. A slot with a single choice, such as `[o then /]`, holds what
+a translator is free to add or reword.
 """
 
 import random
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -26,7 +28,9 @@ KINDS = {
     "r": "roles",
     "s": "small word",
     "t": "term",
+    "u": "term",
     "v": "verb",
+    "w": "verb",
 }
 _SLOT = re.compile(r"\[(\w) ([^\]]*)\]")
 _HELD_OUT_EVERY = 6
@@ -40,8 +44,9 @@ class Template(NamedTuple):
     english: str
 
     def sizes(self) -> dict[str, int]:
-        """How many choices each letter has."""
-        return {letter: body.count("|") + 1 for letter, body in _SLOT.findall(self.original)}
+        """How many choices each letter has, if several."""
+        slots = _SLOT.findall(self.original)
+        return {letter: body.count("|") + 1 for letter, body in slots if "|" in body}
 
     def choose(self, rng: random.Random) -> Choices:
         return {letter: rng.randrange(size) for letter, size in self.sizes().items()}
@@ -53,8 +58,8 @@ class Template(NamedTuple):
 
 class Filled(NamedTuple):
     text: str
-    spans: list[tuple[int, int]]
-    """Where the slots of the marked letter are."""
+    spans: dict[str, list[tuple[int, int]]]
+    """Where each letter's slots are."""
 
 
 class Case(NamedTuple):
@@ -85,14 +90,14 @@ def read_free_translations() -> list[Template]:
     return [Template(*line.split("\t")) for line in lines]
 
 
-def fill(template: str, choices: Choices, rng: random.Random, marked: str = "") -> Filled:
-    text, spans, end = "", [], 0
+def fill(template: str, choices: Choices, rng: random.Random) -> Filled:
+    text, spans, end = "", defaultdict(list), 0
     for slot in _SLOT.finditer(template):
         letter, body = slot.groups()
-        wording = rng.choice(body.split("|")[choices[letter]].split("/"))
+        wording = rng.choice(body.split("|")[choices.get(letter, 0)].split("/"))
         text += template[end : slot.start()]
-        if letter == marked and wording:
-            spans.append((len(text), len(text) + len(wording)))
+        if wording:
+            spans[letter].append((len(text), len(text) + len(wording)))
         text += wording
         end = slot.end()
     text += template[end:]

@@ -3,7 +3,8 @@
 python benchmarks/meaning_tuning.py model/faithfulness/data/tuning.safetensors
 
 Low-rank updates to the upper layers learn whether the second text of a pair follows from the first.
-A new head learns which of its tokens do not. It takes bfloat16, and a processor that has it.
+A new head learns which tokens of either text have no counterpart in the other. It takes bfloat16,
+and a processor that has it.
 """
 
 import argparse
@@ -25,14 +26,14 @@ from chronoglot.model.faithfulness.entailment_model import FAULTS, resolve_entai
 from chronoglot.model.runtime.model_files import model_folder
 from chronoglot.schemas.warnings import Concern
 
-RANK, FIRST_TUNED_LAYER = 4, 4
+RANK, FIRST_TUNED_LAYER = 8, 4
 LINEARS = (
     *(f"attention.self.{name}_proj" for name in ("query", "key", "value")),
     "attention.output.dense",
     "intermediate.dense",
     "output.dense",
 )
-LEARNING_RATE, WARM_UP_STEPS, DECAY_STEPS = 1.2e-3, 15, 600
+LEARNING_RATE, WARM_UP_STEPS = 9e-4, 20
 TEMPLATES_A_STEP = 4
 SHARE_IN_ENGLISH = 0.08
 # The kinds that the untuned model sees least are drawn more often.
@@ -41,10 +42,11 @@ FAULT_OF_KIND = {"h": Concern.HEDGE, "m": Concern.PLAN, "r": Concern.WHO}
 
 
 class Example(NamedTuple):
-    premise: str
+    premise: Filled
     hypothesis: Filled
-    is_false: bool
-    fault: Concern = Concern.MEANING
+    changed: str = ""
+    """The letter of the slots that differ."""
+    is_false: bool = False
 
 
 def examples_of(template: Template, rng: random.Random) -> Iterator[Example]:
@@ -58,12 +60,13 @@ def examples_of(template: Template, rng: random.Random) -> Iterator[Example]:
     stated = template.choose(rng)
     if letter == ADDED:
         stated[ADDED] = 1
-    premise = fill(sides[0], stated, rng).text
-    if ADDED in stated and letter != ADDED and rng.random() < 0.5:
-        stated[ADDED] = 1  # What leaves a clause out still follows.
-    yield Example(premise, fill(sides[1], stated, rng), False)
-    false = fill(sides[1], template.change(stated, letter, rng), rng, letter)
-    yield Example(premise, false, True, FAULT_OF_KIND.get(letter, Concern.MEANING))
+    premise = fill(sides[0], stated, rng)
+    if stated.get(ADDED) == 0 and rng.random() < 0.5:
+        # What leaves a clause out still follows, though the clause has no counterpart.
+        yield Example(premise, fill(sides[1], stated | {ADDED: 1}, rng), ADDED)
+    else:
+        yield Example(premise, fill(sides[1], stated, rng))
+    yield Example(premise, fill(sides[1], template.change(stated, letter, rng), rng), letter, True)
 
 
 class Network(torch.nn.Module):
@@ -143,27 +146,32 @@ class Network(torch.nn.Module):
 
 
 def loss_of(network: Network, tokenizer: Tokenizer, batch: list[Example]) -> torch.Tensor:
-    encodings = tokenizer.encode_batch([(each.premise, each.hypothesis.text) for each in batch])
-    judged = torch.tensor([[side == 1 for side in each.sequence_ids] for each in encodings])
+    encodings = tokenizer.encode_batch([(e.premise.text, e.hypothesis.text) for e in batch])
+    # By example, side and token.
+    judged = torch.tensor(
+        [[[s == side for s in e.sequence_ids] for side in (0, 1)] for e in encodings]
+    )
     wrong = torch.zeros_like(judged)
     for row, (example, encoding) in enumerate(zip(batch, encodings, strict=True)):
         starts, ends = torch.tensor(encoding.offsets).T
-        for start, end in example.hypothesis.spans:
-            wrong[row] |= (starts < end) & (ends > start) & judged[row]
-        if example.is_false and not example.hypothesis.spans:
-            judged[row] = False  # A word was left out, and no token is to blame.
+        for side, filled in enumerate((example.premise, example.hypothesis)):
+            for start, end in filled.spans[example.changed]:
+                wrong[row, side] |= (starts < end) & (ends > start) & judged[row, side]
     pairs, outputs = network(torch.tensor([each.ids for each in encodings]))
-    tokens, faults = outputs[..., 0], outputs[..., 1:]
+    tokens, faults = outputs[:, None, :, 0].expand_as(wrong), outputs[..., 1:]
     entropy = functional.binary_cross_entropy_with_logits
     is_false = torch.tensor([each.is_false for each in batch]).float()
     loss = entropy(pairs, 0.02 + 0.96 * is_false)
     # A slot holds right words too, so only its most doubted token need be doubted.
-    worst = tokens.masked_fill(~torch.where(wrong.any(1, keepdim=True), wrong, judged), -30).amax(1)
-    loss = loss + entropy(worst, wrong.any(1).float())
+    has_wrong = wrong.any(2)
+    worst = tokens.masked_fill(~torch.where(has_wrong[..., None], wrong, judged), -30).amax(2)
+    loss = loss + 1.5 * entropy(worst, 0.02 + 0.96 * has_wrong.float())
     loss = loss + 2 * entropy(tokens[judged], wrong[judged].float())
-    kinds = torch.tensor([FAULTS.index(each.fault) for each in batch])[:, None].expand_as(wrong)
-    misnamed = functional.cross_entropy(faults[wrong], kinds[wrong], reduction="sum")
-    return loss + 0.3 * misnamed / wrong.sum().clamp(min=1)
+    blamed = wrong.any(1)
+    kinds = [FAULTS.index(FAULT_OF_KIND.get(each.changed, Concern.MEANING)) for each in batch]
+    expected = torch.tensor(kinds)[:, None].expand_as(blamed)
+    misnamed = functional.cross_entropy(faults[blamed], expected[blamed], reduction="sum")
+    return loss + 0.3 * misnamed / blamed.sum().clamp(min=1)
 
 
 def batches(rng: random.Random) -> Iterator[list[Example]]:
@@ -179,13 +187,13 @@ def batches(rng: random.Random) -> Iterator[list[Example]]:
 
 
 def _length(example: Example) -> int:
-    return len((example.premise + example.hypothesis.text).encode())
+    return len((example.premise.text + example.hypothesis.text).encode())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--steps", type=int, default=160, help=f"at most {DECAY_STEPS}")
+    parser.add_argument("--steps", type=int, default=750)
     args = parser.parse_args()
 
     torch.manual_seed(0)
@@ -196,7 +204,7 @@ def main() -> None:
     tokenizer.enable_padding(pad_to_multiple_of=8)
     optimizer = torch.optim.AdamW(network.tuned.values(), LEARNING_RATE)
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / WARM_UP_STEPS, 1 - step / DECAY_STEPS)
+        optimizer, lambda step: min((step + 1) / WARM_UP_STEPS, 1 - step / args.steps)
     )
     losses = []
     for step, batch in zip(range(1, args.steps + 1), batches(random.Random(0)), strict=False):
@@ -207,9 +215,9 @@ def main() -> None:
         optimizer.zero_grad()
         schedule.step()
         losses.append(loss.item())
-        if step % 20 == 0 or step == args.steps:
+        if step % 50 == 0 or step == args.steps:
             print(
-                f"{step}: {np.mean(losses[-20:]):.3f}, {time.process_time():.0f} CPU s", flush=True
+                f"{step}: {np.mean(losses[-50:]):.3f}, {time.process_time():.0f} CPU s", flush=True
             )
             save_file({name: t.detach().half() for name, t in network.tuned.items()}, args.output)
 

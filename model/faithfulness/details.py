@@ -44,7 +44,16 @@ def _unmatched(concern: Concern, own: Sequence[Passage], others: Sequence[Passag
         for passage in own
         for detail in find_details(*passage)
         if detail.concern == concern and detail.certain and there.isdisjoint(detail.readings)
+        if not _is_quoted(detail, passage, others)
     ]
+
+
+def _is_quoted(detail: Detail, passage: Passage, others: Sequence[Passage]) -> bool:
+    """A day's name that another language has kept is part of a name, as in the Sunday Times."""
+    word = regex.escape(passage.text[slice(*detail.span)])
+    foreign = (each.text for each in others if each.language != passage.language)
+    is_kept = (regex.search(rf"(?<!\p{{Latin}}){word} \p{{Lu}}", text) for text in foreign)
+    return detail.concern == Concern.DATE and any(is_kept)
 
 
 def _reads(concern: Concern, language: str) -> bool:

@@ -11,6 +11,8 @@ _WORD = regex.compile(r"(?V1)[[\w'’-]--[\p{Han}\p{Hiragana}\p{Katakana}]]+")
 _MOST_WORDS = 3
 _NEARLY_AS_DOUBTFUL = 1.0
 _NO_DOUBT = -10.0
+# The model is seldom sure of these, and seldom wrong when it suspects them.
+_EXTRA = {Concern.WHO: 2.0, Concern.HEDGE: 1.0}
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +32,7 @@ class Doubt:
 
     @property
     def amount(self) -> float:
-        return (self.overall + self.of_worst_token) / 2
+        return (self.overall + self.of_worst_token) / 2 + _EXTRA.get(self.fault, 0.0)
 
     def within(self, start: int, end: int) -> float:
         inside = (d for (first, last), d in self.of_tokens.items() if first < end and last > start)

@@ -31,10 +31,13 @@ _AMOUNT = regex.compile(
     r"(?p)(\d{1,3}(?:(?:[.,'’]|[.,]?\s)\d{3}(?!\d))+|\d{1,30})(?:[.,](\d{1,2})(?!\d|[.]\d))?"
     rf"(?:[\s-]?(?:{_UNIT})\p{{Latin}}*)?"
 )
+_FOOTNOTE = regex.compile(r"\[\d{1,2}\]")
 _DIGITS = regex.compile(r"\d+")
 _AFTERNOON = regex.compile(r"(?:[:.]\d\d)?\s?p\.?\s?m\b")
 _IN_A_DATE = regex.compile(r"\d[./-]$")
 _TOKEN = regex.compile(r"\p{L}+|[^\s-]")
+# Roman numerals up to 39, as centuries and kings have them: XIX, XIXe.
+_ROMAN = regex.compile(r"\b(?=[IVX]{2})X{0,3}(?:IX|IV|V?I{0,3})(?=e?\b)")
 # Below this, an ordinal is as often a fraction, a unit of time or part of a title.
 _PLAIN_ORDINAL = 5
 
@@ -44,7 +47,9 @@ def reads_number_words(language: str) -> bool:
 
 
 def find_amounts(text: str, language: str) -> Iterator[Detail]:
-    text = fold(text)
+    for found in _ROMAN.finditer(text):
+        yield Detail(Concern.NUMBER, found.span(), (str(_roman(found[0])),), certain=False)
+    text = _FOOTNOTE.sub(_blank, fold(text))
     if language == "zh":
         for numeral in find_numerals(text):
             yield numeral
@@ -78,6 +83,11 @@ def _readings(found: regex.Match[str], language: str) -> tuple[str, ...]:
         values.append(number % 100)
     is_month = _IN_A_DATE.search(before) or regex.match(r"[./-]\d|\s?[月월]", after)
     return (*map(plain_number, values), *([f"month {plain_number(number)}"] if is_month else ()))
+
+
+def _roman(numeral: str) -> int:
+    plain = numeral.replace("IX", "VIIII").replace("IV", "IIII")
+    return 10 * plain.count("X") + 5 * plain.count("V") + plain.count("I")
 
 
 def _blank(found: regex.Match[str]) -> str:

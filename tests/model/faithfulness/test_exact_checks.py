@@ -23,6 +23,15 @@ def warning(original, translation, source, target="en"):
         ("las 17:30", "5:30 p.m.", ""),
         ("el 03/04", "3 April", ""),
         ("decenas de casas", "dozens of houses", ""),
+        ("casas del siglo XIX", "19th-century houses", ""),
+        ("casas [2]", "houses", ""),
+        ("25 cm de lluvia", "10 inches of rain", ""),
+        ("de 5 a 10 centímetros", "2 to 4 inches", ""),
+        ("olas de seis metros", "20-foot waves", ""),
+        ("300 km (180 millas)", "300 km (180 miles)", ""),
+        ("25 cm de lluvia", "12 inches of rain", "25, 12"),
+        ("16 kilos", "10 miles", "16, 10"),
+        ("casas del siglo XIX", "18th-century houses", "18"),
         ("1.500 casas", "1,600 houses", "1.500, 1,600"),
         ("300 casas", "3,000 houses", "300, 3,000"),
         ("2,5 metros", "25 metres", "2,5, 25"),
@@ -45,6 +54,7 @@ def test_numbers(spanish, english, doubted):
         ("es", "Se fue ayer.", "He left yesterday.", "He left today.", Concern.DATE),
         ("de", "Er ging am Montagabend.", "He left on Monday night.", "He left.", Concern.DATE),
         ("ru", "Он ушёл в пятницу.", "He left on Friday.", "He left on Sunday.", Concern.DATE),
+        ("it", "Lo dice il Sunday Times.", "The Sunday Times says so.", "On Monday.", Concern.DATE),
         ("de", "Vierzehn Männer gingen.", "14 men left.", "Four men left.", Concern.NUMBER),
         ("zh", "30万人离开了。", "300,000 people left.", "30,000 people left.", Concern.NUMBER),
         ("fr", "Il ne partira pas.", "He won't leave.", "He will leave.", Concern.NEGATION),
@@ -110,8 +120,18 @@ def test_no_text_differs_from_itself_in_an_exact_detail(text, language):
         ("Cayó en el barco de Moreno.", "Moreno fell on the ship of Moreno.", "Moreno"),
         ("Murió Ali Kadhafi.", "Gaddafi, also called Ali Kadhafi, died.", "Gaddafi, Kadhafi"),
         ("Cayó en el barco de Moreno.", "He fell on the ship of Moreno.", ""),
+        ("Israel arma a los israelíes.", "Israel arms an Israeli force.", ""),
         ("Bulgaria cierra el puerto búlgaro.", "Bulgaria closes the Bulgarian port.", ""),
     ],
 )
 def test_a_translation_may_not_supply_a_name(spanish, english, doubted):
     assert warning(spanish, english, "es") == (doubted and f"A name may be wrong: {doubted}")
+
+
+@pytest.mark.parametrize(
+    ("name", "doubted"), [("Qiu Wenlan", ""), ("Wenlan Qiu", ""), ("Qiu Wenlong", "Qiu Wenlong")]
+)
+def test_a_person_in_pinyin_must_sound_like_the_characters(name, doubted):
+    chinese, english = "墨西哥籍教师邱文澜获奖。", f"A prize went to the Mexican teacher {name}."
+    expected = doubted and f"A name may be wrong: {doubted}"
+    assert warning(chinese, english, "zh") == warning(english, chinese, "en", "zh") == expected

@@ -70,6 +70,23 @@ CASES = [
         Concern.NAME,
     ),
     (
+        "zh",
+        "教练邝砺向裁判蔺珩道歉。",
+        "Coach Kuang Li apologised to referee Lin Heng.",
+        (
+            "Coach Kuang Li apologised to referee Lin Heng",
+            "Referee Lin Heng apologised to coach Kuang Li",
+        ),
+        Concern.WHO,
+    ),
+    (
+        "fr",
+        "L'attaque a fait une centaine de morts.",
+        "The attack left about a hundred people dead.",
+        ("about", "over"),
+        Concern.MEANING,
+    ),
+    (
         "es",
         "El incidente no dejó heridos.",
         "The incident left nobody injured.",
@@ -99,6 +116,21 @@ def test_a_change_of_meaning_is_named(entailment, language, original, true, chan
     )
     assert (sound.warning, false.warning.partition(": ")[0]) == ("", concern)
     assert 0 < false.agreement <= 0.5 <= sound.agreement
+
+
+@pytest.mark.parametrize(
+    ("original", "translation", "languages", "name"),
+    [
+        ("拜登与岸田文雄举行会谈。", "Biden held talks with Shinzo Abe.", ("zh", "en"), "Abe"),
+        ("松野博一谴责了发射。", "Sugiura condemned the launch.", ("zh", "en"), "Sugiura"),
+        ("The captain dropped Mickelson.", "队长弃用了麦克罗伊。", ("en", "zh"), "Mickelson"),
+        ("Safia Kadhafi est partie.", "Saadia Kadhafi has left.", ("fr", "en"), "Saadia"),
+    ],
+)
+def test_a_made_up_name_is_warned_of(entailment, original, translation, languages, name):
+    [verdict] = check([Claim.of_translation(original, translation, *languages)], entailment)
+    assert verdict.warning.startswith(Concern.NAME)
+    assert name in verdict.warning
 
 
 def test_a_warning_lists_the_words_in_doubt_on_both_sides(entailment):
