@@ -22,7 +22,7 @@ from chronoglot.model.translation.families import FAMILIES
 from chronoglot.model.translation.guard import flaw
 from chronoglot.model.translation.instruct.chat_format import ChatFormat
 from chronoglot.model.translation.instruct.engine import INSTRUCT, converted
-from chronoglot.model.translation.instruct.questions import task_for
+from chronoglot.model.translation.instruct.questions import plain_task_for
 from chronoglot.model.translation.planning import SMOLLM3
 from chronoglot.model.translation.translator import Translator
 from chronoglot.schemas.models import Hop, TranslationPlan
@@ -85,7 +85,10 @@ def generate(hop: Hop, batch_size: int, device: str) -> Translate:
 
 
 def generate_instruct(hop: Hop, batch_size: int, device: str) -> Translate:
-    """transformers in bfloat16, with the same prompt, on batches sorted by length."""
+    """transformers in bfloat16, on batches sorted by length.
+
+    It is spared the worked examples, which it would read again for every sentence.
+    """
     import torch
     from transformers import AutoModelForCausalLM
 
@@ -95,7 +98,7 @@ def generate_instruct(hop: Hop, batch_size: int, device: str) -> Translate:
     folder, chat = model_folder(hop.model), ChatFormat(converted(hop))
     tokenizer = read_tokenizer(hop.model, folder)
     model = read_weights(hop.model, folder, AutoModelForCausalLM, torch.bfloat16).to(device)
-    opening = chat.opening(task_for(hop.source, hop.target))
+    opening = chat.opening(plain_task_for(hop.source, hop.target))
 
     def translate(texts: list[str]) -> list[str]:
         ordered, results = sorted(texts, key=len), []

@@ -67,9 +67,10 @@ def test_each_architecture_scores_as_transformers_does(tmp_path, model_type, set
         (float_network(ref, folder, "cpu"), 2e-3),
         (int8_network(ref, folder), 0.08),
     ):
-        context = network.new_context(len(tokens))
-        pieces = (tokens[:20], tokens[20:29], tokens[29:])
-        scores = torch.cat([network.read([Piece(context, each)]) for each in pieces])
+        opening = network.new_context(20)
+        rest = network.new_context(10, opening)
+        pieces = (Piece(opening, tokens[:20]), Piece(rest, tokens[20:29]), Piece(rest, tokens[29:]))
+        scores = torch.cat([network.read([each]) for each in pieces])
         assert (scores - expected).norm() / expected.norm() < tolerance
 
 
