@@ -70,9 +70,16 @@ def _quantized(rows: Tensor, levels: int) -> tuple[Tensor, Tensor]:
     no bits. A Hadamard rotation spreads those out (Ashkboos et al., "QuaRot", 2024).
     """
     fine, fine_scales = _rounded(rows, _BEFORE_ROTATION)
-    rotated = (fine.view(-1, ROTATION_BLOCK) @ _hadamard()).view(rows.shape)
-    values, scales = _rounded(rotated, levels)
+    values, scales = _rounded(_rotated(fine.view(-1, ROTATION_BLOCK)).view(rows.shape), levels)
     return values, scales * fine_scales
+
+
+def _rotated(blocks: Tensor) -> Tensor:
+    if not _onednn_levels():
+        return blocks @ _hadamard()
+    # The same whole numbers, twice as fast as through MKL on AMD's processors.
+    rotated: Tensor = torch.ops.mkldnn._linear_pointwise(blocks, _hadamard(), None, "none", [], "")
+    return rotated
 
 
 def _rounded(rows: Tensor, levels: int) -> tuple[Tensor, Tensor]:
