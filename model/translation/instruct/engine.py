@@ -11,7 +11,11 @@ from chronoglot.model.runtime.model_files import model_folder
 from chronoglot.model.runtime.progress import with_progress
 from chronoglot.model.translation.instruct.chat_format import ChatFormat
 from chronoglot.model.translation.instruct.chinese_names import keeps_names, with_true_names
-from chronoglot.model.translation.instruct.questions import task_for, with_plain_amounts
+from chronoglot.model.translation.instruct.questions import (
+    task_for,
+    with_plain_amounts,
+    without_labels,
+)
 from chronoglot.model.translation.instruct.shape import shape_of
 from chronoglot.model.translation.languages import script
 from chronoglot.schemas.errors import ChronoglotError
@@ -88,7 +92,7 @@ class InstructEngine:
 
     def _finished(self, answer: list[int], original: str, hop: Hop) -> str:
         """Empty if it has a Chinese name that cannot be put right."""
-        text = self._chat.text_of(answer)
+        text = without_labels(self._chat.text_of(answer), hop.source, hop.target)
         if hop.source == "zh":
             return with_true_names(original, text, self._chat.is_word)
         if hop.target == "zh" and not keeps_names(original, text, self._chat.is_word):

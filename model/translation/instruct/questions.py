@@ -29,6 +29,12 @@ def plain_task_for(source: str, target: str) -> str:
     return _TASK.format(source=english_name(source), target=english_name(target))
 
 
+def without_labels(answer: str, source: str, target: str) -> str:
+    """The translation alone, where the model has laid out its answer like the examples."""
+    translation = re.split(rf"(?m)^{re.escape(english_name(target))}: ", answer)[-1]
+    return translation.removeprefix(f"{english_name(source)}: ")
+
+
 @functools.cache
 def _advice() -> dict[str, str]:
     return tomllib.loads((Path(__file__).parent / "data/advice.toml").read_text("utf-8"))

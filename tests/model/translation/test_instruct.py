@@ -16,7 +16,7 @@ from chronoglot.model.translation.instruct.chat_format import ChatFormat
 from chronoglot.model.translation.instruct.decoding import Decoder, Prompt, torch_threads
 from chronoglot.model.translation.instruct.loading import float_network, int8_network
 from chronoglot.model.translation.instruct.network import Piece
-from chronoglot.model.translation.instruct.questions import task_for
+from chronoglot.model.translation.instruct.questions import task_for, without_labels
 from chronoglot.model.translation.instruct.shape import MODEL_TYPES
 from chronoglot.model.translation.planning import SMOLLM3
 from chronoglot.schemas.errors import InputError
@@ -122,6 +122,12 @@ def test_a_name_that_was_begun_is_finished_unless_the_model_is_sure():
 
     prompts = [Prompt((8,), (9,), 5, names) for names in ((), ((1, 3),), ((1, 4),), ((2, 3),))]
     assert dict(Decoder(Network()).answers(prompts)) == {0: [1, 2], 1: [1, 3], 2: [1, 2], 3: [1, 2]}
+
+
+@pytest.mark.parametrize("labels", ["", "English: ", "Italian: ", "Italian: Piove.\nEnglish: "])
+def test_an_answer_that_copies_the_examples_layout_loses_it(labels):
+    translation = "Italian police said in English: it rains."
+    assert without_labels(labels + translation, "it", "en") == translation
 
 
 def test_an_article_cannot_end_the_users_turn(tiny):
