@@ -14,8 +14,8 @@ _ENDS_A_SENTENCE = re.compile(r"[.!?。！？؟।॥۔։።။។\u037e\u0e01-\
 _MARKUP = re.compile(r"[•·►▶›→®>=@#]\s|[|｜©{}]|<[/a-z%]|https?:|www\.|\w\.(?:com|org|jpg|png)\b/")
 # "... / AFP", "(Ana Ruiz/Agency)": a picture credit at the end of a line.
 _CREDIT = re.compile(r"[A-Z][A-Za-z]+ ?\\?/ ?[A-Z][A-Za-z]+[\w ]{0,20}\)?\W{0,3}$|\([LRC]\)")
-# What UTF-8 looks like once a scraper has read it as Latin-1.
-_GARBLED = re.compile("[a-z]Ã|Ã[\x80-\xbf]|â€|\ufffd")
+# What UTF-8 looks like once a scraper has read it as Latin-1 or Mac Roman.
+_GARBLED = re.compile("[a-z]Ã|Ã[\x80-\xbf]|â€|[a-z]√[^\\s\\d(]|‚Ä|\ufffd")
 # Tokenizers put a space before the last byte of such a character, or drop it.
 _SPLIT_CHARACTER = re.compile("(?<=[€Ã]) (?=[™˜©“”¦])")
 _LOST_CLOSING_QUOTE = re.compile(r"â€(?=[\s.,]|$)")
@@ -80,7 +80,8 @@ def is_markup(text: str) -> bool:
 
 
 def is_garbled(text: str) -> bool:
-    return ("Ã" in text or "€" in text or "\ufffd" in text) and bool(_GARBLED.search(text))
+    is_suspect = "Ã" in text or "€" in text or "\ufffd" in text or "√" in text or "‚" in text
+    return is_suspect and bool(_GARBLED.search(text))
 
 
 def _has_an_open_bracket(sentence: str) -> bool:
@@ -105,4 +106,6 @@ def repaired(text: str) -> str:
         return text
     import ftfy
 
-    return ftfy.fix_encoding(_LOST_CLOSING_QUOTE.sub("”", _SPLIT_CHARACTER.sub("", text)))
+    text = ftfy.fix_encoding(_LOST_CLOSING_QUOTE.sub("”", _SPLIT_CHARACTER.sub("", text)))
+    # One stray byte keeps the whole from being mended, but not its other words.
+    return re.sub(r"[^ \n]+", lambda w: ftfy.fix_encoding(w[0]) if is_garbled(w[0]) else w[0], text)

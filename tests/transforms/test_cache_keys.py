@@ -67,7 +67,7 @@ def tables():
             | CleanArticles(store="store")
             | TagDates(store="store")
         )
-        _ = documents | ExcerptDocuments("store")
+        _ = documents | ExcerptDocuments([], "store")
         _ = documents | FindStories(models) | FindEvents([TimelineRequest(target="en")], models)
         load_embed(models), load_models(models)
     return found

@@ -109,3 +109,9 @@ def test_a_summary_does_not_open_with_a_caption(opening):
     lead = "The dam above Valdora broke on Monday and flooded forty houses, officials said."
     document = clean_article(Article(text=f"{opening}\n{lead}", language="en"))
     assert story_sentences(document) == [lead]
+
+
+@pytest.mark.parametrize("read_as", ["cp1252", "mac-roman"])
+def test_a_stray_byte_garbles_no_other_word(read_as):
+    text = (b"\x96 " + "José said it’s over.".encode()).decode(read_as)
+    assert repaired(text)[2:] == "José said it’s over."
