@@ -51,10 +51,19 @@ class Candidate(QuickToPickle):
     """As its sentence's."""
 
     @classmethod
-    def of(cls, document: Document, index: int, position: int, merit: float = 0.0) -> "Candidate":
+    def of(
+        cls,
+        document: Document,
+        index: int,
+        position: int,
+        merit: float = 0.0,
+        text: str = "",
+        features: Mapping[str, float] | None = None,
+    ) -> "Candidate":
+        """`text` is the part of the sentence to show, if that is not all of it."""
         sentence = document.sentences[index]
         return cls(
-            text=sentence.text,
+            text=text or sentence.text,
             language=document.language,
             article_id=document.id,
             url=document.url,
@@ -65,6 +74,7 @@ class Candidate(QuickToPickle):
             translated_from=document.translated_from,
             translator=document.translator,
             merit=merit,
+            features=features or {},
             headline=document.title,
             outlet=document.outlet,
             extra=document.extra,

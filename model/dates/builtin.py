@@ -10,6 +10,7 @@ from dataclasses import replace
 from chronoglot.model.dates.expressions import Expression, find_expressions, number
 from chronoglot.model.dates.frame import dateline_day, dates_a_note, is_cited
 from chronoglot.model.dates.language import Language, load_language, word_key
+from chronoglot.model.dates.long_lists import with_years_in_order
 from chronoglot.model.dates.lookalikes import REACH
 from chronoglot.model.dates.narrative import Narrative
 from chronoglot.model.dates.resolving import (
@@ -49,7 +50,7 @@ class BuiltinTagger:
         rules = load_language(language)
         written = published and dateline_day(sentences, rules, published)
         reader = ArticleReader(rules, written, published)
-        return [reader.read(sentence) for sentence in sentences]
+        return with_years_in_order(sentences, [reader.read(sentence) for sentence in sentences])
 
 
 class ArticleReader:

@@ -3,7 +3,6 @@
 import datetime as dt
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 from chronoglot.model.events.date_labels import without_label
 from chronoglot.model.events.sentence_days import Place, places
@@ -22,8 +21,11 @@ def find_candidates(
     if (published := document.published) is None:
         return
     sentences = document.sentences
+    named = {mention.day for each in sentences for mention in each.mentions}
+    if not any(map(wanted, (published, *named))):
+        return
     of_the_article = {
-        "chronicle": math.log1p(len({m.day for each in sentences for m in each.mentions})),
+        "chronicle": math.log1p(len(named)),
         "on_subject": float(is_on_subject(document)),
     }
     for place in places(document, published):
@@ -34,10 +36,11 @@ def find_candidates(
                 around = sentences[max(0, place.number - 1) : place.number + 2]
                 features["near_subject"] = float(any(each.names_subject for each in around))
                 features |= judged_features(sentence.judgement, features)
-                merit = weigh(features, weights)
-                candidate = Candidate.of(document, place.number, place.position, merit)
-                text = without_label(sentence, place.listed)
-                yield day, replace(candidate, text=text, features=features)
+                merit, text = weigh(features, weights), without_label(sentence, place.listed)
+                yield (
+                    day,
+                    Candidate.of(document, place.number, place.position, merit, text, features),
+                )
 
 
 def judged_features(judgement: bytes, features: Features) -> dict[str, float]:

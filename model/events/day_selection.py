@@ -38,7 +38,7 @@ def select_days(
     drafts: list[DayDraft] = []
     chosen: list[DayDraft] = []
     for each in sorted(map(scored.__getitem__, order), key=_is_faulty):
-        is_spare = not is_wanted(each.day, _is_doubtful(each), len(chosen))
+        is_spare = len(chosen) >= places_for(each.day, each.candidates[0])
         if is_spare and len(drafts) - len(chosen) == SPARE_DAYS:
             continue
         left = _left_to_tell(each, chosen)
@@ -88,10 +88,12 @@ def _left_to_tell(contender: Contender, chosen: Iterable[DayDraft]) -> list[Cand
     return untold(contender.candidates, nearby)
 
 
-def is_wanted(day: ChosenDay, is_doubtful: bool, chosen: int) -> bool:
-    """`chosen` days come before it. Only the better half of a default length may be doubtful."""
-    is_limited = is_doubtful and day.request.dates is None
-    return chosen < (max(FEWEST_DAYS, day.length / 2) if is_limited else day.length)
+def places_for(day: ChosenDay, line: Candidate) -> float:
+    """How far down the timeline a day with this line may stand."""
+    if not line.doubt or day.request.dates:
+        return day.length
+    is_passable = line.doubt == WEAK and line.features["kept"] >= Odds.BIG_DAYS_LINE
+    return max(FEWEST_DAYS, is_passable * day.length / 2)
 
 
 def rate_days(
@@ -131,7 +133,7 @@ def chance_of_keeping(features: Features, weights: Weights) -> float:
 
 def _with_doubt(candidate: Candidate, day: ChosenDay, weights: Weights) -> Candidate:
     kept = chance_of_keeping(candidate.features, weights)
-    candidate = with_features(candidate, {"kept": kept, "weak": float(kept < Odds.FIRST_LINE)}, {})
+    candidate = with_features(candidate, {"kept": kept, "weak": float(kept < Odds.LINE)}, {})
     doubt = refusal_of(candidate, day, Stage.MEANING)
     return replace(candidate, doubt=doubt, merit=candidate.merit - Cost.DOUBT * bool(doubt))
 

@@ -18,7 +18,8 @@ def settle_days(pools: Sequence[DayPool]) -> list[DayPool]:
     leaders.sort(
         key=lambda x: (
             not x[0].chosen_by[0].held,
-            -x[1].features["dated_by"] - x[1].features["major"] * x[1].features["timely"],
+            -x[1].features["dated_by"]
+            - 1.5 * round(x[1].features["major"] * x[1].features["timely"]),
             -x[0].chosen_by[0].score,
             x[0].date,
         )

@@ -18,10 +18,10 @@ from chronoglot.model.events.day_selection import (
     chance_of_keeping,
     day_features,
     draft_held_days,
-    is_wanted,
     select_days,
 )
 from chronoglot.model.events.weights import Budget, Weights, weigh
+from chronoglot.model.ranking.top_days import FEWEST_DAYS
 from chronoglot.schemas.candidates import CHOSEN, DayDraft, DayPool
 from chronoglot.schemas.settings import Models
 
@@ -72,7 +72,9 @@ class EventSearch:
         day, chosen = self._waiting[0].chosen_by[0], len(self._chosen())
         if not self._clustered:
             return self._waiting[: math.ceil(Budget.DAYS * day.length) + 1]
-        return self._waiting[: (day.length - chosen) * is_wanted(day, True, chosen)]
+        return self._waiting[
+            : max(0, (day.request.dates or max(FEWEST_DAYS, day.length // 2)) - chosen)
+        ]
 
     def _held_days(self) -> list[DayPool]:
         """One that was chosen anyway keeps its draft, unless one of its sentences is pinned."""

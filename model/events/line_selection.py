@@ -63,7 +63,7 @@ def order_entry(
     alike = likeness(candidates, candidates)
     here, left = np.zeros(len(candidates)), set(range(len(candidates)))
     chosen: list[Candidate] = []
-    least = Odds.SECOND_LINE if request.sentences < Odds.LONG_ENTRY else Odds.FURTHER_LINE
+    least = Odds.LINE if request.sentences < Odds.LONG_ENTRY else Odds.FURTHER_LINE
 
     def rated(index: int) -> tuple[bool, float, int, str]:
         candidate = candidates[index]

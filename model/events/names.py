@@ -9,11 +9,11 @@ from chronoglot.schemas.candidates import Candidate
 
 
 def names_in(candidates: Iterable[Candidate]) -> set[str]:
-    return {name for each in candidates for name in _names(each.text, each.language)}
+    return {name for each in candidates for name in names_of(each.text, each.language)}
 
 
 @functools.lru_cache(maxsize=20_000)
-def _names(text: str, language: str) -> frozenset[str]:
+def names_of(text: str, language: str) -> frozenset[str]:
     """As they sound, so that Gaddafi is Kadhafi. In a script with no capitals, any word."""
     found, common = set[str](), (stop_words(language), calendar_words(language))
     for word in runs(text):

@@ -27,7 +27,7 @@ def opening(document: Document) -> str:
 class Subject(NamedTuple):
     words: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
-    """Those of the commonest words that are people or places."""
+    """Those that say which story it is: people, places, and any word that is commoner still."""
 
 
 def find_subject(openings: Iterable[str], language: str) -> Subject:
@@ -46,7 +46,10 @@ def find_subject(openings: Iterable[str], language: str) -> Subject:
     places = [name for name in names if any(countries([name], language))]
     others = [each for each in places if leads[each] < Relevance.SECOND_COUNTRY * leads[places[0]]]
     common, names = ([word for word in some if word not in others] for some in (common, names))
-    return Subject(tuple(common), tuple(names[: Relevance.NAMES]))
+    names = names[: Relevance.NAMES]
+    if not names or leads[names[0]] < Relevance.CENTRAL_NAME * len(bags):
+        return Subject(tuple(common), tuple(common))
+    return Subject(tuple(common), (*common[: common.index(names[0])], *names))
 
 
 def _is_name(word: str, written: Counter[str]) -> bool:
@@ -68,7 +71,7 @@ def weigh_by_subject(document: Document, subject: Subject) -> Document:
     With no subject, every sentence is on it.
     """
     has_word = _pattern(subject.words).search
-    has_name = _pattern(subject.names or subject.words).search
+    has_name = _pattern(subject.names).search
     small = [each.text.lower() for each in document.sentences]
     named = list(map(bool, map(has_word, small)))
     usable = [has for has, each in zip(named, document.sentences, strict=True) if not each.flaw]

@@ -30,7 +30,7 @@ def shipped_weights() -> Weights:
 
 def weigh(features: Features, weights: Features) -> float:
     """A feature with no coefficient counts for nothing."""
-    return math.fsum(value * weights.get(name, 0.0) for name, value in features.items())
+    return math.fsum([value * features.get(name, 0.0) for name, value in weights.items()])
 
 
 class Reach:
@@ -74,6 +74,8 @@ class Relevance:
     """Later ones are those of any news."""
     LEAST_SHARE = 0.1
     """Of the leads, for a word to be the story's. A pile with no such word has no subject."""
+    CENTRAL_NAME = 0.5
+    """Of the leads. With no such name, the story is not about someone, and all its words count."""
     SHARE_OF_A_NAME = 0.4
     """Of the commonest name's leads. Rarer names are the story's neighbours'."""
     SECOND_COUNTRY = 0.7
@@ -118,10 +120,10 @@ class Likeness:
 class Odds:
     """That an analyst keeps a sentence."""
 
-    FIRST_LINE = 0.6
-    """Below this a sentence is weak, and its day is left out of a default length."""
-    SECOND_LINE = 0.7
-    """One bad line spoils an entry, so a second must be more than likely good."""
+    LINE = 0.6
+    """Below this a sentence is weak. It is no second line, and a default length lacks its day."""
+    BIG_DAYS_LINE = 0.3
+    """A day in the better half of a timeline stays, unless its line is even less likely."""
     LONG_ENTRY, FURTHER_LINE = 3, 0.2
     """Who asks for this many sentences wants the details too."""
 
@@ -129,7 +131,7 @@ class Odds:
 class Budget:
     """Embedding is most of a job's work."""
 
-    CANDIDATES = 150
+    CANDIDATES = 80
     """For a day and language. On a busier day, an event's counts are lower bounds."""
     BEYOND_THE_ENTRY = 3
     """How many more sentences of a day are embedded than its entry could need."""

@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 
 from chronoglot.model.embedding.vectors import Embed
 from chronoglot.model.events.likeness import likeness, stems
-from chronoglot.model.events.names import names_in
+from chronoglot.model.events.names import names_of
 from chronoglot.model.events.reports import event_of, joined, with_rivals
 from chronoglot.model.events.weights import Budget, Likeness, Reach
 from chronoglot.model.judge.network import verdicts
@@ -66,7 +66,10 @@ def gather_witnesses(
     @functools.cache
     def lacking(topic: str, language: str) -> dict[Inquiry, Clues]:
         """A clue that other events have too, such as the story's own names, is worth less."""
-        clues = {e: frozenset().union(*map(_clues, e.tellings[:2])) for e in by_topic[topic]}
+        clues = {
+            e: {clue for c in e.tellings[:2] for clue in _clues(c.text, c.language)}
+            for e in by_topic[topic]
+        }
         uses = Counter((each.reader, clue) for each, own in clues.items() for clue in own)
         return {
             each: {clue: 1 / uses[each.reader, clue] for clue in own}
@@ -89,43 +92,39 @@ def _witnesses_in(
     if not asked or not (published := document.published):
         return
     named = {mention.day for each in document.sentences for mention in each.mentions}
-    sentences: list[Candidate] = []
+    whole = functools.cache(lambda: _whole(document))
+    clues_of = functools.cache(lambda text: _clues(text, document.language))
     for inquiry, clues in asked.items():
-        # Only a miss in the reader's language makes a false mark.
-        is_readers, age = document.language == inquiry.reader, (published - inquiry.day).days
-        is_near = -Reach.NEIGHBOURING_DAYS <= age <= Reach.MONTH if is_readers else age in (0, 1)
-        is_near |= any(each.published == published for each in inquiry.tellings)
-        if is_near or inquiry.day in named:
-            sentences = sentences or _sentences(document)
-            own = sentences if is_near else [s for s in sentences if inquiry.day in s.days]
-            rated = [(-_promise(each, inquiry, clues), place) for place, each in enumerate(own)]
-            yield inquiry, [replace(own[n], merit=-x) for x, n in heapq.nsmallest(3, rated)]
+        # Only a miss in the reader's language makes a false mark. In others, versions are sought.
+        age = (published - inquiry.day).days
+        is_near = (
+            document.language == inquiry.reader and -Reach.NEIGHBOURING_DAYS <= age <= Reach.MONTH
+        )
+        positions = [each.position for each in inquiry.tellings if each.published == published]
+        if not (is_near or positions or inquiry.day in named):
+            continue
+        rated, position = [], 0
+        for place, each in enumerate(whole().sentences):
+            if (names_day := inquiry.day in each.days) or is_near or positions:
+                shared = math.fsum(clues[clue] for clue in clues_of(each.text) & clues.keys())
+                # A translation of an article has the sentence in the same place.
+                nearness = max((1 / (1 + abs(position - other)) for other in positions), default=0)
+                is_news = verdicts(each.judgement).event / (1 + position)
+                promise = 0.1 * (shared + nearness + is_news) + 0.15 * names_day
+                rated.append((-round(promise, 4), place, position))
+            position += not each.flaw
+        best = heapq.nsmallest(3, rated)
+        yield inquiry, [Candidate.of(whole(), place, at, -promise) for promise, place, at in best]
 
 
-def _sentences(document: Document) -> list[Candidate]:
+def _whole(document: Document) -> Document:
     usable = [each for each in document.sentences if each.flaw in ("", HEADLINE, ANOTHER_STORY)]
-    usable += map(Sentence, document.rest.splitlines())
-    whole = replace(document, sentences=tuple(usable))
-    positions = itertools.accumulate((not each.flaw for each in usable[:-1]), initial=0)
-    return [Candidate.of(whole, *place) for place in enumerate(positions)] if usable else []
+    return replace(document, sentences=(*usable, *map(Sentence, document.rest.splitlines())))
 
 
-def _clues(sentence: Candidate) -> frozenset[str]:
+def _clues(text: str, language: str) -> frozenset[str]:
     """What two reports have in common in any two languages: names, numbers and kindred words."""
-    return stems(sentence.text, sentence.language) | names_in([sentence])
-
-
-def _promise(sentence: Candidate, inquiry: Inquiry, clues: Clues) -> float:
-    shared = math.fsum(clues[each] for each in _clues(sentence) & clues.keys()) / 10
-    # A translation of an article has the same day, and the sentence in the same place.
-    distances = (
-        abs(each.position - sentence.position)
-        for each in inquiry.tellings
-        if each.published == sentence.published
-    )
-    nearness = max((1 / (1 + distance) for distance in distances), default=0)
-    is_news = verdicts(sentence.judgement).event / (1 + sentence.position)
-    return round(shared + 0.15 * (inquiry.day in sentence.days) + 0.1 * (nearness + is_news), 4)
+    return stems(text, language) | names_of(text, language)
 
 
 def _most_promising(found: Iterable[tuple[str, Candidate]], reader: str) -> Witnesses:

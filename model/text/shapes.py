@@ -53,7 +53,7 @@ def is_too_short(text: str, length: int) -> bool:
 def is_cut_off(text: str) -> bool:
     tail = text[-25:]
     has_dots = ("..." in tail or "…" in tail) and _CUT_OFF.search(tail)
-    return bool(has_dots) or is_small(text[0]) or _has_an_open_bracket(text)
+    return bool(has_dots) or text[0] in ",;，" or is_small(text[0]) or _has_an_open_bracket(text)
 
 
 def has_a_credit(text: str) -> bool:

@@ -232,6 +232,14 @@ def test_entries_of_a_chronology_take_its_years(sentences, expected):
     assert days("en", *sentences) == expected
 
 
+def test_a_list_with_no_years_runs_up_to_its_article():
+    dates = ["March 21", "June 2", "July 28", "Feb. 5", "April 30", "June 20", "Jan. 1"]
+    found = days(
+        "en", *(f"{each}: A soldier died." for each in dates), published=dt.date(2011, 5, 2)
+    )
+    assert [each[:4] for each in found.split()] == ["2009"] * 3 + ["2010"] * 3 + ["2011"]
+
+
 def test_a_note_still_dates_an_article_that_has_no_day():
     assert days("en", "Last updated: 3 March 2011", published=None) == "2011-03-03"
     assert days("en", "Last updated: 3 March 2011") == ""

@@ -146,8 +146,14 @@ def test_the_subject_is_what_the_leads_keep_saying():
         "Lava left the volcano.",
         "Lava cooled.",
     ]
-    assert find_subject([*leads, "A football match."], "en") == (("lava", "volcano"), ())
+    assert find_subject([*leads, "A football match."], "en") == (("lava", "volcano"),) * 2
     assert find_subject(leads[:2], "en") == ((), ())
+
+
+@pytest.mark.parametrize(("named", "names"), [(8, {"marenco"}), (4, {"marenco", "crisis", "bank"})])
+def test_a_name_is_the_subject_only_if_most_leads_have_it(named, names):
+    leads = ["It was Marenco."] * named + ["It is a crisis."] * 3 + ["It is a bank."] * 3
+    assert set(find_subject(leads, "en").names) == names
 
 
 def test_a_review_of_the_year_offers_only_its_lines_on_the_story(document):
