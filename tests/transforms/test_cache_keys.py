@@ -87,7 +87,6 @@ def unchanged(source):
         ("transforms/exports/word.py", ""),
         ("transforms/readers/tables/csv_rows.py", "read"),
         ("model/stories/sketches.py", "sketch"),
-        ("model/events/data/weights.toml", "candidates"),
         ("model/events/excerpts.py", "candidates excerpt"),
         ("model/runtime/conversion.py", "embed translate"),
         ("model/faithfulness/deberta_conversion.py", "check translate"),

@@ -72,7 +72,6 @@ def test_an_unchanged_night_computes_nothing(first, folder):
     assert report(output)["counters"].get("tag", {}).get("in", 0) == 0
     assert (computed(output, "embed"), computed(output, "translate")) == (0, 0)
     assert report(output)["counters"].get("split", {}).get("in", 0) == 0
-    assert report(output)["counters"]["candidates"]["reused"] == 40
 
 
 def test_added_edited_and_removed_articles(first, folder):
@@ -125,7 +124,7 @@ def test_damaged_shards_are_redone_and_compacted_away(first, folder):
     content[len(content) // 2] ^= 1
     shard("embed").write_bytes(content)
     shard("translate").write_bytes(b"")
-    for kind in ("read", "excerpt", "split", "tag", "candidates"):
+    for kind in ("read", "excerpt", "split", "tag"):
         shard(kind).write_bytes(shard(kind).read_bytes()[:-20])
     (shard("split").parent / "mine.parquet").write_text("not a shard")
 
