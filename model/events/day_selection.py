@@ -133,9 +133,11 @@ def chance_of_keeping(features: Features, weights: Weights) -> float:
 
 def _with_doubt(candidate: Candidate, day: ChosenDay, weights: Weights) -> Candidate:
     kept = chance_of_keeping(candidate.features, weights)
-    candidate = with_features(candidate, {"kept": kept, "weak": float(kept < Odds.LINE)}, {})
+    is_weak = kept < Odds.LINE - Odds.FOR_A_MAJOR_EVENT * candidate.features["major"]
+    candidate = with_features(candidate, {"kept": kept, "weak": float(is_weak)}, {})
     doubt = refusal_of(candidate, day, Stage.MEANING)
-    return replace(candidate, doubt=doubt, merit=candidate.merit - Cost.DOUBT * bool(doubt))
+    cost = Cost.DOUBT * (bool(doubt) + (doubt not in ("", WEAK)))
+    return replace(candidate, doubt=doubt, merit=candidate.merit - cost)
 
 
 def _closeness_to_the_story(days: Sequence[DayPool]) -> list[list[float]]:

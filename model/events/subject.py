@@ -15,6 +15,9 @@ from chronoglot.model.text.refusals import ANOTHER_STORY, HEADLINE
 from chronoglot.model.text.words import terms
 from chronoglot.schemas.articles import Document, Sentence
 
+# As a tokenizer writes them.
+_BRACKET = re.compile("-[LR]RB-")
+
 
 def _opening_sentences(document: Document, count: int) -> list[Sentence]:
     return [each for each in document.sentences if each.flaw in ("", HEADLINE)][:count]
@@ -27,12 +30,12 @@ def opening(document: Document) -> str:
 class Subject(NamedTuple):
     words: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
-    """Those that say which story it is: people, places, and any word that is commoner still."""
+    """Those that say which story it is: its people and places, and its very commonest words."""
 
 
 def find_subject(openings: Iterable[str], language: str) -> Subject:
     """Empty if the leads are too few or too varied to tell."""
-    texts = list(openings)
+    texts = [_BRACKET.sub(" ", each) for each in openings]
     bags = [set(terms(text, language, stemmed=False)) for text in texts]
     leads = Counter(word for bag in bags for word in bag if len(word) > 1 and word.isalpha())
     bar = max(3, Relevance.LEAST_SHARE * len(bags))
@@ -47,15 +50,14 @@ def find_subject(openings: Iterable[str], language: str) -> Subject:
     others = [each for each in places if leads[each] < Relevance.SECOND_COUNTRY * leads[places[0]]]
     common, names = ([word for word in some if word not in others] for some in (common, names))
     names = names[: Relevance.NAMES]
-    if not names or leads[names[0]] < Relevance.CENTRAL_NAME * len(bags):
-        return Subject(tuple(common), tuple(common))
-    return Subject(tuple(common), (*common[: common.index(names[0])], *names))
+    if sum(not bag.isdisjoint(names) for bag in bags) <= Relevance.CENTRAL_NAMES * len(bags):
+        return Subject(tuple(common), tuple(dict.fromkeys([*common[: Relevance.NAMES], *names])))
+    return Subject(tuple(common), tuple(dict.fromkeys([common[0], *names])))
 
 
 def _is_name(word: str, written: Counter[str]) -> bool:
-    """A short one, such as Ali, is too often someone else's. Initials are not."""
-    as_name = written[word.upper()] + written[word.title()] * (len(word) > 3)
-    return 4 * written[word] <= as_name > 0
+    """A short one, such as Ali, is too often someone else's."""
+    return len(word) > 3 and 4 * written[word] <= written[word.title()]
 
 
 def is_on_subject(document: Document) -> bool:

@@ -74,8 +74,8 @@ class Relevance:
     """Later ones are those of any news."""
     LEAST_SHARE = 0.1
     """Of the leads, for a word to be the story's. A pile with no such word has no subject."""
-    CENTRAL_NAME = 0.5
-    """Of the leads. With no such name, the story is not about someone, and all its words count."""
+    CENTRAL_NAMES = 0.5
+    """If no more of the leads have one, the story is about no one, and its words stand in."""
     SHARE_OF_A_NAME = 0.4
     """Of the commonest name's leads. Rarer names are the story's neighbours'."""
     SECOND_COUNTRY = 0.7
@@ -122,6 +122,8 @@ class Odds:
 
     LINE = 0.6
     """Below this a sentence is weak. It is no second line, and a default length lacks its day."""
+    FOR_A_MAJOR_EVENT = 0.15
+    """So much less will do, since to leave it out is the worse fault."""
     BIG_DAYS_LINE = 0.3
     """A day in the better half of a timeline stays, unless its line is even less likely."""
     LONG_ENTRY, FURTHER_LINE = 3, 0.2
@@ -157,7 +159,7 @@ class Cost:
     REPEAT = 0.1
     """For a sentence that all but repeats one that was chosen."""
     DOUBT = 1.0
-    """A doubtful sentence comes after every sound one."""
+    """A doubtful sentence comes after every sound one, and a merely weak one between them."""
 
 
 class Bonus:
