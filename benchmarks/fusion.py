@@ -12,7 +12,7 @@ import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from fusion_fitting import fit
@@ -26,14 +26,22 @@ from chronoglot.schemas.scores import Scores
 # Timeline17 and ML-Crisis cover three of the same stories, which must be left out together.
 SAME_STORY = {"egyptianprotest": "egypt", "libyawar": "libya", "syriancrisis": "syria"}
 
+JUDGED = (
+    "event",
+    "major",
+    "turning",
+    "alone",
+    "timely",
+    "clean",
+    "sound",
+    "key",
+    "told",
+    "breaking",
+)
 ABLATIONS = {
+    "the judge's say in votes and merit": JUDGED,
     "later recall": ("recalled", "remembered", "listed"),
-    "changes of state": ("turning", "breaking", "turn"),
-    "naming the subject": ("named", "names_subject"),
-    "peaks in quiet spells": ("alone",),
-    "announcements": ("announced",),
     "breadth of coverage": ("languages", "carried", "support"),
-    "likeness to editors' lines": ("eventful",),
 }
 LANDMARK_REFERENCES = 3
 
@@ -47,7 +55,7 @@ def without(weights: Weights, dropped: Sequence[str]) -> Weights:
         table: {name: value for name, value in values.items() if name not in dropped}
         for table, values in asdict(weights).items()
     }
-    return Weights(**tables)
+    return replace(Weights(**tables), keeping=weights.keeping)
 
 
 def report(label: str, trials: Sequence[Trial], weights_for: Callable[[Trial], Weights]) -> None:

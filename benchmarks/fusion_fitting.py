@@ -20,7 +20,7 @@ _SENTENCE_PENALTY = 0.1
 _KEEPING_PENALTY = 1.0
 _KEEPING = (
     *("event", "major", "turning", "alone", "clean", "sound", "short"),
-    *("names_day", "late", "listed", "common_words", "support"),
+    *("names_day", "late", "week_old", "echo", "listed", "common_words", "support"),
     *("irrelevance", "near_subject", "on_subject", "abroad"),
 )
 _SENTENCES = (*_KEEPING, "timely", "chronicle", "fresh_lead", "own_language")

@@ -103,10 +103,20 @@ def sort(
         print(f"  {topic}: {number} of {own.total()} in {story or 'none'}, which has {size}")
 
 
+def ask_for_a_person(data: Path, folder: Path) -> None:
+    flags = ("--query", "Tony Hayward", "--target=en")
+    output = run_command(
+        folder / "person", "timeline", data / "t17/bpoil/articles.jsonl.gz", *flags
+    ).output
+    entries = read_timeline(next(output.glob("*/en/timeline.json"))).entries
+    lines = ["Hayward" in each.text for entry in entries for each in entry.sentences]
+    print(f"Tony Hayward: {sum(lines)} of {len(lines)} lines name him")
+
+
 def ask(articles: Sequence[Article], folder: Path) -> None:
     path, true = pile(articles, folder), {each.id: each.topic for each in articles}
     for query, topic in _QUERIES.items():
-        flags = ("--query", query, "--target=en", "--translator=apertium")
+        flags = ("--query", query, "--target=en", "--translator=apertium", "--more=0")
         output = run_command(folder / topic, "timeline", path, *flags).output
         entries = read_timeline(next(output.glob("*/en/timeline.json"))).entries
         lines = [true[each.article_id] == topic for entry in entries for each in entry.sentences]
@@ -314,6 +324,7 @@ def main() -> None:
             sort("small and long", others + five + entities, folder, watched)
         if not args.sizes and "query" in args.only:
             ask(mixed, folder)
+            ask_for_a_person(args.data, folder)
     if not args.sizes and set(args.only) - {"sort", "query"}:
         call_the_model(args.data, args.only)
 

@@ -61,6 +61,8 @@ def _features(sentence: Sentence, place: Place, day: dt.date, age: int) -> dict[
         "names_date": float("explicit" in kinds),
         "later_day": float(day != place.days[0] or kinds == {"range"}),
         "late": math.log1p(age) * (not place.listed),
+        # Across time zones, an article dated Friday tells of "Saturday", and means tomorrow.
+        "week_old": float(age == 6 and "weekday" in kinds),
         "listed": float(place.listed),
         "fresh_lead": float(place.position == 0 and age <= 1),
         "detail": float(place.detail),

@@ -106,7 +106,11 @@ def _shortlist(
     for each in sorted(candidates, key=place):
         if len(best) < size and not refusal_of(each, day, Stage.WORDS):
             is_own = float(each.language == request.target)
-            features = {"own_language": is_own, "abroad": float(_is_abroad(each))}
+            features = {
+                "own_language": is_own,
+                "abroad": float(_is_abroad(each)),
+                "echo": _echo(each),
+            }
             best.append(with_features(each, features, weights))
     return tuple(best)
 
@@ -115,3 +119,10 @@ def _is_abroad(candidate: Candidate) -> bool:
     """Whether it names a country, and nothing of the story's own."""
     named = countries(runs(candidate.text), candidate.language)
     return not candidate.features["names_subject"] and any(named)
+
+
+def _echo(candidate: Candidate) -> float:
+    """A headline that was joined to its lead says the lead's words first, with no pause after."""
+    found = terms(candidate.text, candidate.language)
+    repeated = {term for term, count in Counter(found).items() if count > 1}
+    return float(len(repeated.intersection(found[:5])) > 1)

@@ -93,7 +93,7 @@ RULES: tuple[tuple[Stage, str, Callable[[Line], object]], ...] = (
     (Stage.MEANING, "quotation", _is_a_quotation),
     (Stage.MEANING, "run-on", lambda s: s.length > 65),
     (Stage.MEANING, "not prose", lambda s: s.features["clean"] < 0.35),
-    (Stage.MEANING, "back reference", lambda s: s.features["alone"] < 0.5),
+    (Stage.MEANING, "back reference", lambda s: s.features["alone"] < 0.7),
     (Stage.MEANING, WEAK, lambda s: s.features["weak"]),
 )
 _BY_STAGE = {stage: [rule[1:] for rule in RULES if rule[0] is stage] for stage in Stage}
