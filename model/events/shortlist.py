@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from chronoglot.model.events.weights import Budget, Features, weigh
+from chronoglot.model.events.weights import Budget, Cost, Features, weigh
 from chronoglot.model.stories.keys import countries
 from chronoglot.model.text.refusals import Line, Stage, refusal
 from chronoglot.model.text.shapes import rough_length
@@ -103,8 +103,14 @@ def _shortlist(
         return is_unreadable, -merit, each.precedence()
 
     best: list[Candidate] = []
+    least = (
+        request.sentences + max(request.sentences, request.more)
+        if finds_events(request.summarizer)
+        else size
+    )
     for each in sorted(candidates, key=place):
-        if len(best) < size and not refusal_of(each, day, Stage.WORDS):
+        is_behind = len(best) >= least and each.merit < best[0].merit - Cost.FAR_BEHIND
+        if len(best) < size and not is_behind and not refusal_of(each, day, Stage.WORDS):
             is_own = float(each.language == request.target)
             features = {
                 "own_language": is_own,

@@ -158,6 +158,8 @@ class Cost:
     """A safer translation is no reason to open with colour in place of the day's main event."""
     REPEAT = 0.1
     """For a sentence that all but repeats one that was chosen."""
+    FAR_BEHIND = 0.25
+    """A sentence this far behind its day's best by its words is not worth embedding."""
     DOUBT = 1.0
     """A doubtful sentence comes after every sound one, and a merely weak one between them."""
 
