@@ -27,6 +27,7 @@ from scale_corpus import row, run_command, varied
 
 from chronoglot.model.events.repeats import without_repeats
 from chronoglot.model.stories.continuity import Registry, continued
+from chronoglot.model.stories.queries import share_of
 from chronoglot.model.stories.sketches import sketch
 from chronoglot.model.stories.sorting import Sorting, clearly_several
 from chronoglot.model.text.documents import clean_article
@@ -119,13 +120,18 @@ def ask(articles: Sequence[Article], folder: Path) -> None:
         flags = ("--query", query, "--target=en", "--translator=apertium", "--more=0")
         output = run_command(folder / topic, "timeline", path, *flags).output
         entries = read_timeline(next(output.glob("*/en/timeline.json"))).entries
-        lines = [true[each.article_id] == topic for entry in entries for each in entry.sentences]
+        shown = [each for entry in entries for each in entry.sentences]
+        lines = [true[each.article_id] == topic for each in shown]
+        # Articles that are filed under one uprising report on the others too.
+        named = [share_of(query, each.original, each.language) > 0 for each in shown]
         rows = map(json.loads, (output / "skipped.jsonl").read_bytes().splitlines())
         lost = sum(
             true.get(r["reason"].split()[2]) == topic for r in rows if "query" in r["reason"]
         )
         total = sum(each == topic for each in true.values())
+        either = sum(map(max, lines, named))
         print(f"{query}: {sum(lines)} of {len(lines)} lines, {total - lost} of {total} articles")
+        print(f"  {either} lines are from those articles or have a word of the query")
 
 
 def parallel_worlds(articles: Sequence[Article]) -> Iterator[Article]:
