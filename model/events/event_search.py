@@ -1,8 +1,8 @@
 """From the shortlists of each timeline's days to its drafts, embedding as few days as it can.
 
 Embedding is most of a job's work. So days are first ranked by what their words and votes say, and
-only the first of them are embedded.
-The days that an editor holds are drafted last, so they have no say in the choice of others.
+only the first of them are embedded. The days that an editor holds are drafted last, so they have
+no say in the choice of others.
 """
 
 import functools
@@ -72,9 +72,8 @@ class EventSearch:
         day, chosen = self._waiting[0].chosen_by[0], len(self._chosen())
         if not self._clustered:
             return self._waiting[: math.ceil(Budget.DAYS * day.length) + 1]
-        return self._waiting[
-            : max(0, (day.request.dates or max(FEWEST_DAYS, day.length // 2)) - chosen)
-        ]
+        enough = day.request.dates or max(FEWEST_DAYS, day.length // 2)
+        return self._waiting[: max(0, enough - chosen)]
 
     def _held_days(self) -> list[DayPool]:
         """One that was chosen anyway keeps its draft, unless one of its sentences is pinned."""

@@ -36,7 +36,7 @@ class Inquiry:
     """An event of an entry, with a few sentences that tell it."""
 
     key: str
-    topic: str
+    timeline: tuple[str, str]
     day: dt.date
     reader: str
     event: Event
@@ -52,7 +52,15 @@ def inquiries(draft: DayDraft) -> Iterator[Inquiry]:
     shown = draft.candidates[: max(draft.lines, day.request.sentences)] * (not day.spare)
     for event in dict.fromkeys(each.event for each in shown if each.event):
         tellings = tuple(each for each in draft.candidates if each.event == event)[:3]
-        yield Inquiry(day_key(draft), day.topic, day.date, day.request.target, event, tellings)
+        yield Inquiry(
+            day_key(draft), day.timeline_key, day.date, day.request.target, event, tellings
+        )
+
+
+def light_inquiries(draft: DayDraft) -> Iterator[Inquiry]:
+    """With only what `gather_witnesses` reads, since every worker gets them all."""
+    bare = (replace(each, vector=b"", features={}) for each in draft.candidates)
+    return inquiries(replace(draft, candidates=tuple(bare)))
 
 
 def gather_witnesses(
@@ -61,7 +69,7 @@ def gather_witnesses(
     """The most promising among these documents, by `day_key`."""
     by_topic = defaultdict(list)
     for inquiry in asked:
-        by_topic[inquiry.topic].append(inquiry)
+        by_topic[inquiry.timeline[0]].append(inquiry)
 
     @functools.cache
     def lacking(topic: str, language: str) -> dict[Inquiry, Clues]:
@@ -70,9 +78,9 @@ def gather_witnesses(
             e: {clue for c in e.tellings[:2] for clue in _clues(c.text, c.language)}
             for e in by_topic[topic]
         }
-        uses = Counter((each.reader, clue) for each, own in clues.items() for clue in own)
+        uses = Counter((each.timeline, clue) for each, own in clues.items() for clue in own)
         return {
-            each: {clue: 1 / uses[each.reader, clue] for clue in own}
+            each: {clue: 1 / uses[each.timeline, clue] for clue in own}
             for each, own in clues.items()
             if language not in each.event.articles
         }
@@ -150,7 +158,9 @@ def with_witnesses(
 
 def _settled(draft: DayDraft, embedded: Witnesses) -> DayDraft:
     events = {
-        each.event.id: _examined(each, [c for name, c in embedded if name == each.event.id])
+        each.event.id: _examined(
+            each, draft.day.without_dropped(c for name, c in embedded if name == each.event.id)
+        )
         for each in inquiries(draft)
     }
 

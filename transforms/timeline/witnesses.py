@@ -9,7 +9,7 @@ import apache_beam as beam
 from chronoglot.model.events.witnesses import (
     day_key,
     gather_witnesses,
-    inquiries,
+    light_inquiries,
     with_witnesses,
 )
 from chronoglot.schemas.settings import Models
@@ -29,7 +29,7 @@ class SearchForReports(Stage):
 
     def expand(self, inputs: tuple[PCollection, PCollection]) -> PCollection:
         documents, drafts = inputs
-        asked = beam.pvalue.AsList(drafts | beam.FlatMap(inquiries))
+        asked = beam.pvalue.AsList(drafts | beam.FlatMap(light_inquiries))
         found = documents | flat_map_batches("witnesses", gather_witnesses, asked)
         by_day = beam.pvalue.AsMultiMap(found | beam.Map(tuple).with_output_types(tuple[str, Any]))
         return (
