@@ -4,16 +4,17 @@ import datetime as dt
 import math
 from collections.abc import Mapping
 
-_MOST = 10
+_FEWEST, _MOST = 5, 10
 _SAME_SPELL = 3
 
 
 def major_days(scores: Mapping[dt.date, float]) -> set[dt.date]:
-    """The best half, and at most ten. A busy spell counts once before it counts again."""
+    """The best half, and five to ten of more than five. A busy spell first counts only once."""
     ranked = sorted(scores, key=lambda day: (-scores[day], day))
     count = min(_MOST, math.ceil(len(ranked) / 2))
+    count = max(count, _FEWEST) if len(ranked) > _FEWEST else count
     peaks: list[dt.date] = []
-    for day in ranked[: 2 * count]:
+    for day in ranked[: 3 * count]:
         if all(abs((day - peak).days) > _SAME_SPELL for peak in peaks):
             peaks.append(day)
     return set(list(dict.fromkeys([*peaks, *ranked]))[:count])

@@ -14,6 +14,7 @@ from chronoglot.model.events.votes import (
     article_count,
     attention,
     cast_votes,
+    in_articles,
     score_days,
     twinned_days,
 )
@@ -92,9 +93,10 @@ def _choose_days(
         tallies = {(day(target), language): votes for (language, target), votes in counted}
         scores, noticed = score_days(tallies, shipped_weights().days), attention(tallies)
         articles, twinned = article_count(tallies), twinned_days(tallies)
+        news = {date: votes["major"] for date, votes in in_articles(tallies).items()}
     else:
         edges = {(day(source), day(target)): counts[0] for (source, target), counts in counted}
-        days, articles, twinned = [source for source, _ in edges], math.inf, set()
+        days, articles, twinned, news = [source for source, _ in edges], math.inf, set(), {}
         scores, noticed = (rank_dates(name, days, edges) for name in (ranker, "in-degree"))
     lines = [line for its_topic, line in named if its_topic == topic]
     for request in requests:
@@ -104,7 +106,7 @@ def _choose_days(
             placed = place_corrections(request, topic, lines, by_mentions=ranker == FUSION)
             corrected = [date for date, _ in placed]
             chosen = choose_days(
-                request, topic, scores, noticed, spares, articles, corrected, is_final
+                request, topic, scores, noticed, spares, articles, corrected, is_final, news
             )
             for each in chosen:
                 yield replace(each, by_mentions=ranker == FUSION, has_twin=each.date in twinned)

@@ -74,7 +74,7 @@ def test_a_day_stands_alone_by_its_distance_from_a_bigger_one():
 
 
 def test_major_days_are_spread_over_the_story():
-    scores = {1: 9, 2: 8, 3: 7, 10: 6, 20: 5, 25: 1}
+    scores = {1: 9, 2: 8, 3: 7, 10: 6, 20: 5}
     assert major_days({march(day): n for day, n in scores.items()}) == set(map(march, (1, 10, 20)))
 
 
@@ -163,3 +163,20 @@ def test_a_review_of_the_year_offers_only_its_lines_on_the_story(document):
     assert [(s.flaw, s.weight) for s in sentences] == [("another story", 0.4)] * 7 + [("", 1.0)]
     report = document(" ".join(["The volcano erupted on 2 March.", *others]))
     assert not any(each.flaw for each in weigh_by_subject(report, Subject(("volcano",))).sentences)
+
+
+@pytest.mark.parametrize("reports", [[1] * 30, [2] * 30])
+def test_a_small_story_is_as_long_as_its_events_whichever_days_it_names(reports):
+    # 36 articles make 10.8 days usual. With 12 events, the root of their product is 11.4.
+    assert timeline_length(reports, 36, [2] * 8 + [1] * 8) == 11
+    assert timeline_length(reports, 36, [2] * 30) == 18
+
+
+def test_a_large_story_is_as_long_as_its_days_that_stand_out():
+    assert timeline_length([2] * 30, 150, [2] * 8) == 30
+
+
+@pytest.mark.parametrize(("days", "key"), [(4, 2), (6, 5), (14, 7), (50, 10)])
+def test_a_timeline_of_more_than_five_days_has_five_to_ten_key_events(days, key):
+    scores = {march(1) + dt.timedelta(5 * n): n for n in range(days)}
+    assert len(major_days(scores)) == key
