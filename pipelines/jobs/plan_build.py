@@ -315,7 +315,7 @@ class PlanBuild:
         built = []
         for record in records:
             timeline = timelines[record.source, record.language]
-            timeline = replace(timeline, topic=record.topic, title=record.title)
+            timeline = replace(timeline, topic=record.topic, title=record.title or timeline.title)
             if self._is_no_poorer(record, timeline):
                 name, own_days = self.dossier.put_timeline(timeline), _days_of(days, record)
                 built.append(
