@@ -12,7 +12,7 @@ from typing import Literal, get_args
 from chronoglot.schemas.line_copies import CopyFinder, before_insertions
 from chronoglot.schemas.timelines import TimelineSentence
 
-EditKind = Literal["pin", "drop", "correct", "check", "key", "title"]
+EditKind = Literal["pin", "drop", "correct", "check", "key", "title", "phase"]
 WORKBENCH = "workbench"
 
 
@@ -42,12 +42,15 @@ class Edit:
     """Whether a pinned line opens its day."""
     major: bool = True
     """Whether a "key" makes its day a key event, or an ordinary one."""
+    end: dt.date | None = None
+    """A "phase" begins on its `date`, and lasts at least until this."""
 
     @property
     def id(self) -> str:
         """Of what it says, so it is the same wherever it stands in its file."""
         line = (self.original.split(), self.article_id, self.text, self.url)
         manner = [self.replaces, self.first, self.major] if self.exact else []
+        manner += [str(self.end)] if self.end else []
         content = json.dumps([self.kind, str(self.date), *line, self.topic, self.target, *manner])
         return hashlib.blake2b(content.encode(), digest_size=6).hexdigest()
 

@@ -117,6 +117,15 @@ class Coverage:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Phase:
+    """A stretch of a story, with both of its days."""
+
+    name: str
+    start: dt.date
+    end: dt.date
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Timeline(QuickToPickle):
     """The entries of one topic in one language, oldest first."""
 
@@ -125,11 +134,15 @@ class Timeline(QuickToPickle):
     entries: tuple[Entry, ...]
     coverage: tuple[Coverage, ...] = ()
     title: str = ""
-    """The name of a story that was found, whose id is `topic`."""
+    """The editor's, the query, a found story's name, or else a name made from its lines."""
     spares: tuple[Entry, ...] = ()
     """The days that were nearly chosen, with a line each, for an editor to pin."""
     edits: tuple[str, ...] = ()
     """The edits that found what they name, such as "pin 1"."""
+    phases: tuple[Phase, ...] = ()
+    """In order, and with every entry in one. None for a short story."""
+    outlets: int = 0
+    """How many its articles name."""
 
     def _repr_html_(self) -> str:
         # Notebooks look for this method, so it is the one place where a record names a renderer.

@@ -1,10 +1,13 @@
 """Putting the days of a timeline together."""
 
+import contextlib
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from urllib.parse import urlsplit
 
+from chronoglot.model.brief.outline import outlined
 from chronoglot.model.events.day_selection import SPARE_DAYS
 from chronoglot.model.events.editing import (
     correction_of,
@@ -24,8 +27,13 @@ from chronoglot.schemas.settings import TimelineRequest
 from chronoglot.schemas.timelines import Coverage, Entry, Event, Timeline
 
 DayCount = tuple[tuple[int, str, bool], list[int]]
-"""A day's ordinal, a language, whether these were published on it or mention it, and how many."""
+"""A day's ordinal, a language, whether these were published on it or mention it, and how many.
+
+An outlet's articles are counted under `_NO_DAY` and its name.
+"""
 Articles = Mapping[dt.date, Mapping[str, int]]
+
+_NO_DAY = 0
 
 
 def count_days(document: Document) -> Iterator[DayCount]:
@@ -33,6 +41,15 @@ def count_days(document: Document) -> Iterator[DayCount]:
     for day in days | {document.published}:
         if day:
             yield (day.toordinal(), document.language, day == document.published), [1]
+    if outlet := _outlet(document):
+        yield (_NO_DAY, outlet, True), [1]
+
+
+def _outlet(document: Document) -> str:
+    with contextlib.suppress(ValueError):
+        name = document.outlet or urlsplit(document.url).hostname or ""
+        return " ".join(name.casefold().removeprefix("www.").split())
+    return ""
 
 
 def assemble_timeline(
@@ -47,7 +64,8 @@ def assemble_timeline(
     `named` is what `find_named_lines` gives for the topic's documents. Without it, a correction
     reaches only the lines of `summaries`, and a drop of a line works but does not count as applied.
     """
-    coverage, articles = _coverage(counts)
+    counts = list(counts)
+    coverage, articles = _coverage(each for each in counts if each[0][0] != _NO_DAY)
     best_first = sorted(summaries, key=lambda s: (s.day.place, -s.day.score, s.day.date))
     if request.edits_of(topic).each:
         timeline = _edited_timeline(request, topic, best_first, articles, named)
@@ -58,9 +76,14 @@ def assemble_timeline(
     major = major_days({entry.date: entry.score for entry in timeline.entries})
     marked = (replace(entry, major=entry.date in major) for entry in timeline.entries)
     timeline = replace(
-        timeline, entries=_by_date(marked), spares=_by_date(timeline.spares), coverage=coverage
+        timeline,
+        entries=_by_date(marked),
+        spares=_by_date(timeline.spares),
+        coverage=coverage,
+        title=" ".join(request.query.split()),
+        outlets=len({name for (day, name, _), _ in counts if day == _NO_DAY}),
     )
-    return with_exact_edits(timeline, request.all_edits_of(topic))
+    return with_exact_edits(outlined(timeline), request.all_edits_of(topic))
 
 
 def _edited_timeline(

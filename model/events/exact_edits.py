@@ -8,6 +8,7 @@ import datetime as dt
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from chronoglot.model.brief.outline import reoutlined
 from chronoglot.model.events.editing import (
     corrected_line,
     correction_of,
@@ -70,13 +71,16 @@ class _Revision:
             for each in built.spares
             if each.date not in gone
         ]
-        titles = exact.of_kind("title")[-1:]
-        labels = exact.labels_of([*self._applied, *titles])
+        titles, phases = exact.of_kind("title")[-1:], exact.of_kind("phase")
+        left = tuple(each for each in spares if each.sentences)
+        timeline = reoutlined(built, replace(built, entries=tuple(entries), spares=left), phases)
+        starts = {each.start for each in timeline.phases}
+        labels = exact.labels_of(
+            [*self._applied, *titles, *(e for e in phases if e.date in starts)]
+        )
         return replace(
-            built,
-            title=titles[0].text if titles else built.title,
-            entries=tuple(entries),
-            spares=tuple(each for each in spares if each.sentences),
+            timeline,
+            title=titles[0].text if titles else timeline.title,
             edits=tuple(sorted(labels.union(built.edits))),
         )
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from chronoglot.model.brief.outline import reoutlined
 from chronoglot.model.events.editing import without_dropped_headlines
 from chronoglot.schemas.edits import Edits
 from chronoglot.schemas.timelines import Entry, Source, Timeline, TimelineSentence
@@ -47,7 +48,9 @@ def as_compared(before: Timeline, now: Timeline, edits: Edits) -> Timeline:
         replace(each, sentences=tuple(kept(line, each) for line in each.sentences), more=())
         for each in before.entries
     )
-    public = replace(before, entries=tuple(entries), spares=(), edits=())
+    public = replace(
+        before, entries=tuple(entries), spares=(), edits=(), title=now.title, phases=()
+    )
     return without_dropped_headlines(public, edits)
 
 
@@ -63,4 +66,5 @@ def _filtered(timeline: Timeline, left_of: Filter) -> Timeline:
                 kept.append(replace(entry, sentences=sentences, more=more))
         return tuple(kept)
 
-    return replace(timeline, entries=rest(timeline.entries), spares=rest(timeline.spares))
+    left = replace(timeline, entries=rest(timeline.entries), spares=rest(timeline.spares))
+    return reoutlined(timeline, left)

@@ -17,7 +17,7 @@ MAX_ROWS = 7
 _MAX_TICKS = 8
 _MAX_LANES, _DOT_ON_A_PHONE = 8, 0.045
 _MIN_DAYS = 14
-_BAR_HEIGHT = 100
+BAR_HEIGHT = 100
 _LOWEST_BAR = 6
 # The scale ends at so many times the count that nine days in ten stay within.
 _HEADROOM, _BUSY_DAYS = 3, 0.1
@@ -31,10 +31,15 @@ class Row:
     language: str | None
     """None for the row that sums the languages with no row of their own."""
     articles: int
-    bars: str
-    """An SVG path, in a box that is a unit wide for each day and 100 high."""
+    spans: tuple[tuple[int, int, int], ...]
+    """Each is a bar's day, counted from the chart's first, with its top and its bottom."""
     cut: tuple[tuple[dt.date, int], ...]
     """The counts to print beside bars that go past the scale."""
+
+    @property
+    def bars(self) -> str:
+        """An SVG path, in a box that is a unit wide for each day and 100 high."""
+        return "".join(f"M{day}.15 {bottom}V{top}h.7V{bottom}z" for day, top, bottom in self.spans)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +54,11 @@ class Chart:
     """How high each entry's dot stands, to clear the others. Empty if there is no room for dots."""
     is_mirrored: bool
 
+    def share(self, day: dt.date) -> float:
+        return ((day - self.first).days + 0.5) / self.days
+
     def x(self, day: dt.date) -> str:
-        share = ((day - self.first).days + 0.5) / self.days
-        return f"{100 * (1 - share if self.is_mirrored else share):.2f}%"
+        return f"{100 * (1 - self.share(day) if self.is_mirrored else self.share(day)):.2f}%"
 
 
 def row_languages(timeline: Timeline) -> list[str]:
@@ -123,14 +130,14 @@ def _ceiling(rows: Iterable[Counter[int]], days: int) -> int:
     return ceiling if counts[0] > 2 * ceiling else counts[0]
 
 
-def _bars(counts: Counter[int], days: int, ceiling: int) -> str:
+def _bars(counts: Counter[int], days: int, ceiling: int) -> tuple[tuple[int, int, int], ...]:
     def spans(count: int) -> list[tuple[int, int]]:
         if count > ceiling:
-            return [(0, _GAP_IN_A_CUT_BAR[0]), (_GAP_IN_A_CUT_BAR[1], _BAR_HEIGHT)]
-        return [(_BAR_HEIGHT - max(_LOWEST_BAR, round(_BAR_HEIGHT * count / ceiling)), _BAR_HEIGHT)]
+            return [(0, _GAP_IN_A_CUT_BAR[0]), (_GAP_IN_A_CUT_BAR[1], BAR_HEIGHT)]
+        return [(BAR_HEIGHT - max(_LOWEST_BAR, round(BAR_HEIGHT * count / ceiling)), BAR_HEIGHT)]
 
-    return "".join(
-        f"M{day}.15 {bottom}V{top}h.7V{bottom}z"
+    return tuple(
+        (day, top, bottom)
         for day, count in sorted(counts.items())
         if count and 0 <= day < days
         for top, bottom in spans(count)

@@ -10,7 +10,7 @@ from chronoglot.transforms.exports.localization import Wording
 
 # An event's time is the week after it, or a month on both sides.
 _SOON_AFTER, _AROUND = range(-1, 8), 30
-_AT_A_GLANCE, _LONGEST_HEADLINE = 10, 160
+_LONGEST_HEADLINE = 160
 
 
 def reports(sentence: TimelineSentence, entry: Entry) -> Mapping[str, int]:
@@ -39,12 +39,6 @@ def is_unreported(entry: Entry, timeline: Timeline) -> bool:
 
 def unreported_days(timeline: Timeline) -> int:
     return sum(is_unreported(entry, timeline) for entry in timeline.entries)
-
-
-def in_brief(timeline: Timeline) -> list[Entry]:
-    """The major entries, of a timeline that is too long to take in at once."""
-    major = [entry for entry in timeline.entries if entry.major and entry.sentences]
-    return major if len(timeline.entries) > _AT_A_GLANCE else []
 
 
 def events_by_language(timeline: Timeline) -> dict[str, tuple[int, int, int]]:

@@ -1,13 +1,17 @@
 """A timeline as plain text, Markdown, CSV and TimelineJS."""
 
 import csv
+import datetime as dt
 import html
 import io
 import re
 from typing import Any
 
+import regex
+
 from chronoglot.schemas.timelines import Entry, Source, Timeline, TimelineSentence
 from chronoglot.transforms.exports import facts
+from chronoglot.transforms.exports.brief import Brief, Line
 from chronoglot.transforms.exports.escaping import (
     inert_cell,
     json_bytes,
@@ -39,15 +43,12 @@ def to_text(timeline: Timeline) -> bytes:
 
 def to_markdown(timeline: Timeline) -> bytes:
     wording = Wording(timeline.language)
-    blocks = [
-        f"# {markdown_text(wording.title(timeline))}",
-        markdown_text(
-            facts.overview(timeline, wording) if timeline.entries else wording.say("empty")
-        ),
-    ]
-    if facts.is_wholly_foreign(timeline):
-        blocks.append(f"**{markdown_text(wording.say('wholly_foreign'))}**")
+    brief = Brief.of(timeline, wording)
+    blocks = _markdown_opening(timeline, brief, wording)
     for entry in timeline.entries:
+        if phase := brief.phases.get(entry.date):
+            span = wording.span(phase.start, phase.end)
+            blocks += ["---", f"**{markdown_text(phase.name)}** · {markdown_text(span)}"]
         notes = [markdown_text(facts.reasons(entry, wording))]
         notes[:0] = [f"**{markdown_text(mark)}**" for mark in facts.marks(entry, wording)]
         blocks += [f"## {wording.date(entry.date)}", " · ".join(filter(None, notes))]
@@ -58,6 +59,36 @@ def to_markdown(timeline: Timeline) -> bytes:
         if not entry.sentences:
             blocks.append(f"*{markdown_text(wording.say('no_sentence'))}*")
     return ("\n\n".join(filter(None, blocks)) + "\n").encode()
+
+
+def _markdown_opening(timeline: Timeline, brief: Brief, wording: Wording) -> list[str]:
+    def link(text: str, day: dt.date) -> str:
+        """To the day's heading, by the name that GitHub and most other readers give it."""
+        anchor = regex.sub(r"[^\w\p{M} -]", "", wording.date(day).lower()).replace(" ", "-")
+        return f"[{markdown_text(text)}](#{anchor})"
+
+    def lines(some: list[Line]) -> list[str]:
+        texts = ((day, markdown_text(facts.marked_text(line, wording))) for day, line in some)
+        return [f"- {link(wording.date(day, 'medium'), day)} · {text}" for day, text in texts]
+
+    entries = timeline.entries
+    blocks = [
+        f"# {markdown_text(wording.title(timeline))}",
+        markdown_text(wording.span(entries[0].date, entries[-1].date)) if entries else "",
+        markdown_text(brief.basis),
+        f"**{markdown_text(wording.say('wholly_foreign'))}**" * facts.is_wholly_foreign(timeline),
+    ]
+    sections = {
+        wording.say("in_brief", len(brief.key_events)): lines(brief.key_events),
+        wording.say("phases"): [
+            f"- {link(each.name, day)} · {markdown_text(wording.span(each.start, each.end))}"
+            for day, each in brief.phases.items()
+        ],
+        wording.say("unreported"): lines(brief.unreported),
+    }
+    for heading, items in sections.items():
+        blocks += [f"## {markdown_text(heading)}", "\n".join(items)] if items else []
+    return blocks
 
 
 def _markdown_item(sentence: TimelineSentence, missed: bool, wording: Wording) -> str:

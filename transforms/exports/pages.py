@@ -13,6 +13,7 @@ from markupsafe import Markup
 from chronoglot.schemas.stories import StoryList
 from chronoglot.schemas.timelines import Timeline
 from chronoglot.transforms.exports import facts
+from chronoglot.transforms.exports.brief import Brief
 from chronoglot.transforms.exports.changes import differences
 from chronoglot.transforms.exports.chart import plan_chart, row_languages
 from chronoglot.transforms.exports.editions import Edition
@@ -56,6 +57,7 @@ def shared_values(timeline: Timeline, wording: Wording) -> dict[str, Any]:
     """What the templates of a chart, a day and a sentence need."""
     return {
         "timeline": timeline,
+        "brief": Brief.of(timeline, wording),
         "chart": plan_chart(timeline, wording),
         "colours": {code: number for number, code in enumerate(row_languages(timeline))},
         "total": len(timeline.entries),

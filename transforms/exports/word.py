@@ -1,4 +1,4 @@
-"""A timeline as a Word report: entries, warnings, and numbered sources."""
+"""A timeline as a Word report: the brief, the chart, each day, and numbered sources."""
 
 import datetime as dt
 import io
@@ -6,8 +6,10 @@ import io
 from chronoglot.schemas.site import Stamp
 from chronoglot.schemas.timelines import Entry, Source, Timeline, TimelineSentence
 from chronoglot.transforms.exports import facts
+from chronoglot.transforms.exports.brief import Brief, Line
 from chronoglot.transforms.exports.escaping import one_line, site_name, web_link
 from chronoglot.transforms.exports.localization import Wording
+from chronoglot.transforms.exports.word_chart import add_chart
 from chronoglot.transforms.exports.word_document import Run, WordDocument
 
 
@@ -18,8 +20,16 @@ def to_docx(timeline: Timeline, built: Stamp | None = None) -> bytes:
         WordDocument(wording.title(timeline), wording.language, time),
         dict[Source, int](),
     )
-    _add_opening(report, timeline, wording, built.night if built else time.date())
+    brief = Brief.of(timeline, wording)
+    _add_opening(report, timeline, brief, wording, built.night if built else time.date())
+    _add_brief(report, timeline, brief, wording)
+    add_chart(report, timeline, wording)
+    if timeline.entries and not brief.phases:
+        report.add("Heading1", wording.say("day_by_day"))
     for entry in timeline.entries:
+        if phase := brief.phases.get(entry.date):
+            report.add("Heading1", phase.name, language=timeline.language)
+            report.add("Note", wording.span(phase.start, phase.end), keep=True)
         _add_day(report, entry, timeline, wording, numbers)
     if numbers:
         report.add("Heading1", wording.say("sources"))
@@ -31,16 +41,42 @@ def to_docx(timeline: Timeline, built: Stamp | None = None) -> bytes:
     return file.getvalue()
 
 
-def _add_opening(report: WordDocument, timeline: Timeline, wording: Wording, day: dt.date) -> None:
+def _add_opening(
+    report: WordDocument, timeline: Timeline, brief: Brief, wording: Wording, day: dt.date
+) -> None:
     report.add("Title", wording.title(timeline))
     if entries := timeline.entries:
         report.add("Subtitle", wording.span(entries[0].date, entries[-1].date))
-    overview = facts.overview(timeline, wording) if entries else wording.say("empty")
-    report.add("Note", f"{overview} · {wording.say('built', time=wording.date(day))}")
+    report.add("Note", f"{brief.basis} · {wording.say('built', time=wording.date(day))}")
     if facts.is_wholly_foreign(timeline):
         report.add("Note", wording.say("wholly_foreign"))
     if warned := facts.warned_lines(timeline):
         report.add("Warning", f"⚠ {wording.say('warned', warned)}")
+
+
+def _add_brief(report: WordDocument, timeline: Timeline, brief: Brief, wording: Wording) -> None:
+    def add_lines(heading: str, lines: list[Line]) -> None:
+        if lines:
+            report.add("Heading1", heading)
+        for day, line in lines:
+            text = Run(line.text, facts.text_language(line, timeline.language))
+            caution = [Run(f" {facts.caution(line, wording)}", style="Caution")] * bool(
+                line.warning
+            )
+            date = Run(wording.date(day, "medium"), link=f"#{_bookmark(day)}")
+            report.add("Brief", date, Run.TAB, text, *caution)
+
+    add_lines(wording.say("in_brief", len(brief.key_events)), brief.key_events)
+    if brief.phases:
+        report.add("Heading1", wording.say("phases"))
+    for day, phase in brief.phases.items():
+        span = Run(wording.span(phase.start, phase.end), link=f"#{_bookmark(day)}")
+        report.add("Phase", Run(f"{phase.name} · ", timeline.language), span)
+    add_lines(wording.say("unreported"), brief.unreported)
+
+
+def _bookmark(day: dt.date) -> str:
+    return f"day{day.toordinal()}"
 
 
 def _add_day(
@@ -51,7 +87,7 @@ def _add_day(
     numbers: dict[Source, int],
 ) -> None:
     marks = [Run(f" · {each}", style="Mark") for each in facts.marks(entry, wording)]
-    report.add("Heading2", wording.date(entry.date), *marks)
+    report.add("Heading2", Run(wording.date(entry.date), bookmark=_bookmark(entry.date)), *marks)
     if not entry.sentences:
         report.add("Note", wording.say("no_sentence"))
     for line in entry.sentences:

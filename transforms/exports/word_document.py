@@ -4,6 +4,7 @@ import datetime as dt
 import functools
 import html
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, BinaryIO, ClassVar
 
@@ -14,10 +15,14 @@ _INK, _SOFT, _BLUE, _RED = "1F2328", "5C636B", "1D5C96", "B3261E"
 # Size, colour, whether it is bold, and the points before it, after it and to its side.
 _PARAGRAPHS = {
     "Normal": (11, _INK, False, 4, 2, 0),
-    "Title": (26, _INK, True, 0, 2, 0),
+    "Title": (22, _INK, True, 0, 2, 0),
     "Subtitle": (13, _SOFT, False, 0, 4, 0),
-    "Heading 1": (15, _INK, True, 22, 6, 0),
+    "Heading 1": (14, _INK, True, 14, 4, 0),
     "Heading 2": (12, _BLUE, True, 14, 0, 0),
+    "Brief": (10, _INK, False, 0, 3, 74),
+    "Phase": (10, _INK, False, 0, 2, 0),
+    "Label": (8, _SOFT, False, 3, 0, 0),
+    "Picture": (1, _INK, False, 0, 0, 0),
     "Quote": (9.5, _SOFT, False, 0, 2, 14),
     "Note": (9, _SOFT, False, 0, 3, 0),
     "Warning": (9.5, _RED, True, 0, 2, 0),
@@ -25,7 +30,9 @@ _PARAGRAPHS = {
     "Colophon": (9, _SOFT, False, 18, 0, 0),
     "Footer": (8.5, _SOFT, False, 0, 0, 0),
 }
-_CHARACTERS = {"Mark": (9, _SOFT), "Hyperlink": (9, _BLUE)}
+_CHARACTERS = {"Mark": (9, _SOFT), "Hyperlink": (9, _BLUE), "Caution": (9, _RED)}
+_PAGE_CM, _MARGIN_CM, _TWIPS_IN_A_CM = 21, 2.4, 567
+_TEXT_CM = _PAGE_CM - 2 * _MARGIN_CM
 _UNUSED_PARTS = ("stylesWithEffects", "thumbnail", "customXml", "numbering", "extended-properties")
 _PAGE_NUMBERS = (
     '<w:fldSimple w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'
@@ -64,20 +71,42 @@ class WordDocument:
         runs = self._run(Run(f"{title[:100]} · "), language) + _PAGE_NUMBERS
         footer.getparent().replace(footer, self._paragraph("Footer", runs, language, keep=False))
 
-    def add(self, style: str, *runs: str | Run, language: str = "", keep: bool = False) -> None:
-        """With `keep`, it stays on one page with the next."""
+    def add(
+        self,
+        style: str,
+        *runs: str | Run,
+        language: str = "",
+        keep: bool = False,
+        tabs: Sequence[float] = (),
+    ) -> None:
+        """With `keep`, it stays on one page with the next. `tabs` centre, by shares of a line."""
         language = language or self._language
         content = "".join(self._run(Run(r) if isinstance(r, str) else r, language) for r in runs)
-        self._document.element.body[-1].addprevious(self._paragraph(style, content, language, keep))
+        paragraph = self._paragraph(style, content, language, keep, tabs)
+        self._document.element.body[-1].addprevious(paragraph)
+
+    def add_picture(self, png: bytes, description: str) -> None:
+        """As wide as the text, and on one page with what follows."""
+        from docx.shared import Cm
+
+        paragraph = self._document.add_paragraph(style="Picture")
+        paragraph.paragraph_format.keep_with_next = True
+        picture = paragraph.add_run().add_picture(io.BytesIO(png), Cm(_TEXT_CM))
+        picture._inline.docPr.set("descr", one_line(description))
 
     def save(self, file: BinaryIO) -> None:
         self._document.save(file)
 
-    def _paragraph(self, style: str, runs: str, language: str, keep: bool) -> Any:
+    def _paragraph(
+        self, style: str, runs: str, language: str, keep: bool, tabs: Sequence[float] = ()
+    ) -> Any:
         from docx.oxml import parse_xml
         from docx.oxml.ns import nsdecls
 
-        layout = "<w:keepNext/>" * keep + "<w:bidi/>" * (direction(language) == "rtl")
+        places = (round(share * _TEXT_CM * _TWIPS_IN_A_CM) for share in tabs)
+        stops = "".join(f'<w:tab w:val="center" w:pos="{place}"/>' for place in places)
+        layout = "<w:keepNext/>" * keep + f"<w:tabs>{stops}</w:tabs>" * bool(stops)
+        layout += "<w:bidi/>" * (direction(language) == "rtl")
         properties = f'<w:pPr><w:pStyle w:val="{style}"/>{layout}</w:pPr>'
         return parse_xml(f"<w:p {nsdecls('w', 'r')}>{properties}{runs}</w:p>")
 
@@ -128,8 +157,8 @@ def _template() -> bytes:
     for mode in document.settings.element.xpath('.//*[@w:name="compatibilityMode"]'):
         mode.set(docx.oxml.ns.qn("w:val"), "15")
     page = document.sections[0]
-    page.page_width, page.page_height = Cm(21), Cm(29.7)
-    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Cm(2.4)
+    page.page_width, page.page_height = Cm(_PAGE_CM), Cm(29.7)
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Cm(_MARGIN_CM)
     page.footer.is_linked_to_previous = False
     properties = document.core_properties
     properties.author, properties.last_modified_by, properties.comments = *["Chronoglot"] * 2, ""
@@ -160,6 +189,7 @@ def _set_styles(styles: Any) -> None:
         layout = styled(name, WD_STYLE_TYPE.PARAGRAPH, size, colour, is_bold).paragraph_format
         layout.space_before, layout.space_after = Pt(before), Pt(after)
         layout.left_indent, layout.line_spacing, layout.keep_together = Pt(indent), 1.08, True
-    styles["Source"].paragraph_format.first_line_indent = -Pt(_PARAGRAPHS["Source"][-1])
+    for name in ("Source", "Brief"):
+        styles[name].paragraph_format.first_line_indent = -Pt(_PARAGRAPHS[name][-1])
     for name, (size, colour) in _CHARACTERS.items():
         styled(name, WD_STYLE_TYPE.CHARACTER, size, colour, is_bold=False)

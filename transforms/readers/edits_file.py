@@ -26,6 +26,7 @@ _KEYS = {
     "check": ("topic", "target", "original", "article_id", "text"),
     "key": (*_ANY, "major"),
     "title": ("topic", "target", "text"),
+    "phase": (*_ANY, "end", "text"),
 }
 _NEEDED = {
     "pin": ("date",),
@@ -34,6 +35,7 @@ _NEEDED = {
     "check": ("original", "text"),
     "key": ("date",),
     "title": ("text",),
+    "phase": ("date",),
 }
 _MOST_EDITS = 20_000
 
@@ -88,6 +90,8 @@ def _edit(kind: str, number: int, table: object) -> Edit:
         raise ValueError(f"it needs {missing[0]}")
     if kind == "drop" and not (edit.date or edit.names_a_line):
         raise ValueError("it needs date, original or article_id")
+    if edit.date and edit.end and edit.end < edit.date:
+        raise ValueError("its end is before its date")
     if not edit.exact and (others := [key for key in _OF_AN_EXACT_PIN if key in table]):
         raise ValueError(f"{others[0]} goes with exact = true")
     if edit.line and not edit.quotes(edit.line.original):
@@ -142,10 +146,13 @@ def _without_defaults(value: Any) -> Any:
 
 
 def for_targets(edits: Sequence[Edit], targets: Collection[str]) -> tuple[Edit, ...]:
-    """A correction or title that names none of several targets is for the one it is in."""
+    """A correction or name that names none of several targets is for the one it is in."""
     return tuple(
         replace(edit, target=detect_language(edit.text, targets))
-        if edit.kind in ("correct", "title") and not edit.target and len(targets) > 1
+        if edit.kind in ("correct", "title", "phase")
+        and edit.text
+        and not edit.target
+        and len(targets) > 1
         else edit
         for edit in edits
     )

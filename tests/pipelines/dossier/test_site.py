@@ -36,7 +36,9 @@ def test_three_nights(build, show, tmp_path):
     def marks():
         page = show(output / "index.html")
         return {
-            topic.locator("h2").inner_text(): topic.locator(".badge").all_inner_texts()
+            topic.locator("h2").inner_text().partition(":")[0]: topic.locator(
+                ".badge"
+            ).all_inner_texts()
             for topic in page.locator(".topic").all()
         }
 
@@ -46,7 +48,7 @@ def test_three_nights(build, show, tmp_path):
         build(second, *own, night=2)
         assert marks() == {
             "Dam": ["New 1", "Changed 1", "Removed 1"],
-            "New": ["New timeline"],
+            "Orlu": ["New timeline"],
             "Strike": ["Not rebuilt"],
         }
     [gone] = json.loads((output / "dam/en/changes.json").read_bytes())["gone"]
@@ -66,15 +68,16 @@ def test_three_nights(build, show, tmp_path):
     assert page.title() == "Timelines"
 
     build(second, *store, "--retire=strike", night=3)
-    assert marks() == {"Dam": [], "New": []}
+    assert marks() == {"Dam": [], "Orlu": []}
     assert not (output / "strike").exists()
     feed = feedparser.parse((output / "feed.xml").read_bytes())
     assert (feed.version, feed.bozo) == ("atom10", False)
+    dam, new = show(output / "index.html").locator(".topic h2").all_inner_texts()
     assert [each.title for each in feed.entries] == [
-        "Dam: May 19, 2031",
-        "Dam: May 12, 2031 (Removed)",
-        "Dam: May 5, 2031 (Changed)",
-        "New: May 5, 2031",
+        f"{dam}: May 19, 2031",
+        f"{dam}: May 12, 2031 (Removed)",
+        f"{dam}: May 5, 2031 (Changed)",
+        f"{new}: May 5, 2031",
     ]
     own = feedparser.parse((output / "feed-en.xml").read_bytes()).entries
     assert [each.id for each in own] == [each.id for each in feed.entries]

@@ -87,7 +87,7 @@ def test_pin_drop_and_correct(build, method):
     assert {(each["kind"], each["number"]) for each in unmatched} == {("drop", 2), ("pin", 2)}
     assert "&lt;b&gt;Cracks" in (output / "dam/en/timeline.html").read_text()
     report = [each.text for each in docx.Document(output / "dam/en/timeline.docx").paragraphs]
-    assert report[3:6] == [
+    assert report[report.index("Day by day") + 1 :][:3] == [
         *("April 1, 2031 · Pinned by an editor", "<b>Cracks</b> were found. [1]"),
         "Written by an editor",
     ]

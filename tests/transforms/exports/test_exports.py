@@ -232,12 +232,13 @@ def test_the_word_report():
     texts = [each.text for each in report.paragraphs]
     assert texts[:2] == ["Orlu flood", "May 2, 2031 – May 5, 2031"]
     assert texts[2].endswith("Built: May 31, 2031")
-    assert texts[3:6] == ["May 2, 2031", "The dam broke. [1]", "May 5, 2031"]
+    first = texts.index("Day by day") + 1
+    assert texts[first : first + 3] == ["May 2, 2031", "The dam broke. [1]", "May 5, 2031"]
     assert texts[-4] == f"[1]\t“Flood in Orlu” · The Post · May 3, 2031 · {line.url}"
     assert texts[-2] == "[3]\tar/7 · May 3, 2031"
     assert [link.url for link in report.paragraphs[-4].hyperlinks] == [line.url]
-    assert report.paragraphs[4].hyperlinks[0].fragment == "source1"
-    assert report.element.xpath("//w:bookmarkStart/@w:name")[0] == "source1"
+    assert report.paragraphs[first + 1].hyperlinks[0].fragment == "source1"
+    assert "source1" in report.element.xpath("//w:bookmarkStart/@w:name")
     footer = report.sections[0].footer.paragraphs[0]._p
     assert footer.xpath("w:fldSimple/@w:instr") == ["PAGE", "NUMPAGES"]
     properties = report.core_properties

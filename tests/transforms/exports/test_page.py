@@ -44,6 +44,7 @@ def test_it_reads_without_scripts(show):
 def test_every_control_works_by_keyboard(show):
     page = show(flood())
     press = page.keyboard.press
+    page.locator(".missed-lines a").last.focus()
     press("Tab")
     page.keyboard.type("DIMITIO")
     assert days(page) == [5]
@@ -58,7 +59,7 @@ def test_every_control_works_by_keyboard(show):
     press("Tab")
     page.keyboard.type("Spanish")
     assert days(page) == [5, 20]
-    assert page.get_by_text("Aid arrived.").is_hidden()
+    assert page.locator("#entries").get_by_text("Aid arrived.").is_hidden()
     press("Home")
 
     press("Tab")

@@ -71,6 +71,10 @@ function update() {
     const start = year.nextElementSibling.id.slice(0, 5);
     year.hidden = !days.some((day) => !day.node.hidden && day.node.id.startsWith(start));
   }
+  for (const phase of all(document, ".phase")) {
+    const { start, end } = phase.dataset;
+    phase.hidden = !days.some(({ node }) => !node.hidden && start <= node.id && node.id <= end);
+  }
   byId("entries").classList.toggle("no-originals", !byId("originals").checked);
   byId("status").textContent = byId("status").dataset.phrase.replace("#", shown);
   byId("no-match").hidden = shown > 0;

@@ -1,0 +1,1 @@
+"""A timeline's title and phases, taken from its own lines."""
