@@ -1,3 +1,4 @@
+from .answers import Answer as Answer
 from .articles import (
     Article as Article,
     Document as Document,
@@ -15,6 +16,7 @@ from .timelines import (
     Coverage as Coverage,
     Entry as Entry,
     Event as Event,
+    Phase as Phase,
     Source as Source,
     Timeline as Timeline,
     TimelineSentence as TimelineSentence,

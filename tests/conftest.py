@@ -27,6 +27,7 @@ SLOW_FILES = [
     "model/translation/test_apertium.py",
     "model/translation/test_instruct.py",
     "model/translation/test_neural.py",
+    "pipelines/asking/*",
     "pipelines/dossier/*",
     "pipelines/evaluation/test_evaluate_command.py",
     "pipelines/jobs/test_edits.py",

@@ -25,6 +25,7 @@ from chronoglot.schemas.errors import ChronoglotError, InputError
 COMMANDS = {
     "timeline": "build a dated timeline from articles in any mix of languages",
     "open": "edit an output's timelines in the browser",
+    "ask": "answer a question with the sentences of an output's articles",
     "stories": "sort a pile of articles into stories, across languages",
     "annotate": "write every sentence with the days that it mentions",
     "summarize": "summarize each article in the reader's language",

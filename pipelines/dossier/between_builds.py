@@ -3,6 +3,7 @@
 import contextlib
 import datetime as dt
 import json
+import os
 import tempfile
 import uuid
 from collections.abc import Iterator
@@ -10,7 +11,12 @@ from dataclasses import replace
 from typing import Any
 
 from chronoglot.pipelines.dossier.adoption import adopt
-from chronoglot.pipelines.dossier.dossier import Dossier, make_private, new_site_id
+from chronoglot.pipelines.dossier.dossier import (
+    Dossier,
+    make_private,
+    new_site_id,
+    place_of_dossier,
+)
 from chronoglot.pipelines.dossier.edit_log import EditLog
 from chronoglot.pipelines.dossier.site import shown, stage_site
 from chronoglot.pipelines.dossier.succession import Succession
@@ -22,7 +28,14 @@ from chronoglot.schemas.site import Stamp
 from chronoglot.transforms.exports.facts import size_of
 
 
-def require_dossier(output: Folder, folder: Folder) -> None:
+def dossier_of(output: str, given: str | os.PathLike[str] | None) -> Folder:
+    if not (folder := place_of_dossier(given, output)):
+        raise InputError(f"{output} has no dossier beside it. Name one with --dossier.")
+    _require_dossier(Folder(absolute(output)), folder)
+    return folder
+
+
+def _require_dossier(output: Folder, folder: Folder) -> None:
     """An output from before there were dossiers gets one, which has no articles yet."""
     if Dossier(folder, "", is_lasting=True).manifest.timelines:
         return

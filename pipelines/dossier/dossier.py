@@ -21,6 +21,9 @@ from chronoglot.transforms.ingest.article_shards import ShardFile
 
 _log = logging.getLogger("chronoglot")
 
+INDEXES = "index"
+"""What questions have made of its articles. No manifest names it, and it is only a cache."""
+
 _MANIFESTS, _WORK = "manifests", "work"
 _MANIFEST = re.compile(r"\d{10}\.json")
 _KINDS = ("articles", "timelines", "events", "stories", "skipped")

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from chronoglot.model.text.duplicates import Header
 from chronoglot.pipelines.dossier.deliveries import filtered
-from chronoglot.pipelines.dossier.dossier import Dossier
+from chronoglot.pipelines.dossier.dossier import INDEXES, Dossier
 from chronoglot.pipelines.dossier.edit_log import EditLog
 from chronoglot.pipelines.dossier.withholding import line_without_articles, without_articles
 from chronoglot.schemas.dossier import Forgotten
@@ -79,6 +79,7 @@ def _purge(dossier: Dossier, rules: Forgotten) -> None:
         return None if is_moot else edit
 
     EditLog(dossier.folder).rewrite(rest_of)
+    (dossier.folder / INDEXES).remove_all()
     for record in manifest.timelines:
         built = record.built and purged(record.built)
         record = replace(record, timeline=purged(record.timeline), built=built, before="")

@@ -9,7 +9,7 @@ from chronoglot.model.events.exact_edits import same_event
 from chronoglot.pipelines.workbench.working_copy import Line, OutdatedError, WorkingCopy
 from chronoglot.schemas.edits import Edit, EditKind
 from chronoglot.schemas.errors import InputError
-from chronoglot.schemas.timelines import Entry, TimelineSentence
+from chronoglot.schemas.timelines import Entry, Phase, TimelineSentence
 from chronoglot.transforms.exports.escaping import one_line, web_link
 
 LONGEST_TEXT, LONGEST_TITLE = 2000, 200
@@ -29,6 +29,8 @@ class Action:
     offer: str = ""
     """The id of a sentence that is not on the timeline."""
     step: str = ""
+    phase: dt.date | None = None
+    """The first day of one."""
 
     @property
     def date(self) -> dt.date:
@@ -169,6 +171,43 @@ def set_title(copy: WorkingCopy, action: Action) -> Change:
     return Change("Set the title", [edit], earlier)
 
 
+def set_phase(copy: WorkingCopy, action: Action) -> Change:
+    """Renames `action.phase` or moves its start. With none, a new one begins on that day."""
+    phases, start = copy.timeline.phases, action.date
+    name, days = _text(action.text, LONGEST_TITLE), [each.date for each in copy.timeline.entries]
+    own = _phase(copy, action.phase) if action.phase else None
+    if own and (own.name, own.start) == (name, start):
+        return Change("")
+    others = [each for each in phases if each != own]
+    later = [each.start for each in others if each.start > (own.start if own else start)]
+    before = [each for each in others if each.start <= (own.start if own else start)][-1:]
+    ends = [day for day in days if start <= day < min(later, default=dt.date.max)]
+    if not ends or any(start <= min(d for d in days if d >= each.start) for each in before):
+        raise InputError("Each phase needs a day of the timeline that no other has.")
+    if own and not before and start > days[0]:
+        raise InputError("The first phase begins with the timeline's first day.")
+    added = [_edit(copy, "phase", date=start, end=ends[-1], text=name)]
+    changed = [own.start] if own else []
+    if not own or own.start != start:
+        added += [_lasting(copy, each, start - dt.timedelta(1)) for each in before]
+        changed += [each.start for each in before]
+    return Change(
+        f"{'Changed' if own else 'Began'} a phase on {start}", added, _phase_edits(copy, changed)
+    )
+
+
+def join_phase(copy: WorkingCopy, action: Action) -> Change:
+    own = _phase(copy, action.date)
+    if not (before := [each for each in copy.timeline.phases if each.start < own.start]):
+        raise InputError("The first phase has none before it.")
+    removed = _phase_edits(copy, [own.start, before[-1].start])
+    return Change(
+        f"Joined the phase of {own.start} to the one before",
+        [_lasting(copy, before[-1], own.end)],
+        removed,
+    )
+
+
 ACTIONS: dict[str, Callable[[WorkingCopy, Action], Change]] = {
     "correct": correct,
     "drop": drop,
@@ -185,12 +224,30 @@ ACTIONS: dict[str, Callable[[WorkingCopy, Action], Change]] = {
     "key": mark_key,
     "unkey": mark_key,
     "title": set_title,
+    "phase": set_phase,
+    "join-phase": join_phase,
 }
 
 
 def _edit(copy: WorkingCopy, kind: EditKind, **fields: Any) -> Edit:
     topic, target = copy.record.key
     return Edit(kind=kind, topic=topic, target=target, exact=True, **fields)
+
+
+def _phase(copy: WorkingCopy, start: dt.date) -> Phase:
+    if found := next((each for each in copy.timeline.phases if each.start == start), None):
+        return found
+    raise OutdatedError("This phase was changed in another tab or by a build. Look again.")
+
+
+def _phase_edits(copy: WorkingCopy, starts: Sequence[dt.date]) -> list[Edit]:
+    return [each for each in copy.edits.exact.of_kind("phase") if each.date in starts]
+
+
+def _lasting(copy: WorkingCopy, phase: Phase, end: dt.date) -> Edit:
+    """Its name stays automatic, unless the editor gave it."""
+    name = next((each.text for each in _phase_edits(copy, [phase.start])), "")
+    return _edit(copy, "phase", date=phase.start, end=end, text=name)
 
 
 def _naming(copy: WorkingCopy, kind: EditKind, line: TimelineSentence, /, **fields: Any) -> Edit:

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from chronoglot.model.text.documents import clean_article
@@ -40,7 +40,15 @@ class Reading:
 
 def read_article(copy: WorkingCopy, article_id: str) -> Reading | None:
     """Of several with one id, the one that is of the timeline's topic."""
-    shards = map(copy.dossier.shard, copy.plan.shards if copy.plan else ())
+    own = copy.plan.shards if copy.plan else ()
+    # An answer may come from the articles of another build.
+    return _read_among(copy, own, article_id) or _read_among(
+        copy, copy.dossier.manifest.shards, article_id
+    )
+
+
+def _read_among(copy: WorkingCopy, names: Iterable[str], article_id: str) -> Reading | None:
+    shards = map(copy.dossier.shard, names)
     found = [(header, shard) for shard in shards for header in _headers(shard).get(article_id, ())]
     found.sort(key=lambda each: (each[0].topic not in copy.record.inputs, each[0]))
     return _read(*found[0]) if found else None

@@ -6,9 +6,11 @@ import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from chronoglot.pipelines.asking.scope import Scope
 from chronoglot.pipelines.workbench.helper import Helper
 from chronoglot.pipelines.workbench.materials import Materials
 from chronoglot.pipelines.workbench.working_copy import Line, OutdatedError, WorkingCopy
+from chronoglot.schemas.answers import Finding
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.candidates import Candidate, DaySummary
 from chronoglot.schemas.parquet import records_in
@@ -24,8 +26,10 @@ class Offer:
 
 class Evidence:
     def __init__(self, store: str | None) -> None:
-        # Two, so that a translation does not wait while all the articles are read.
+        # Several, so that a translation does not wait while all the articles are read.
         self._store, self._writer, self._searcher = store, Helper(), Helper()
+        self._answerer = Helper()
+        self._answers = functools.lru_cache(maxsize=32)(self._answerer.ask)
         self._offers: dict[tuple[str, str, str], Offer] = {}
         self._found: dict[tuple[Materials, dt.date], Sequence[Candidate]] = {}
         self._known: dict[tuple[str, str, str], Materials] = {}
@@ -54,6 +58,17 @@ class Evidence:
             own = events.setdefault(each.line.event.id if each.line.event else each.line.id, {})
             own.setdefault(each.line.original, each)
         return [list(each.values()) for each in events.values()]
+
+    def answers(
+        self, copy: WorkingCopy, question: str, is_wide: bool
+    ) -> list[tuple[Finding, Offer]]:
+        """From the timeline's own articles, or if the search `is_wide` from all the dossier's."""
+        scope = Scope.of(copy.dossier, [] if is_wide else [copy.record])
+        answers = []
+        for each in self._answers("answers_to", scope, question):
+            offer = Offer(each.sentence.shown(each.sentence.text), each.sentence)
+            answers.append((each, self._offered(copy, each.day, [offer])[0]))
+        return answers
 
     def in_article(self, copy: WorkingCopy, day: dt.date, document: Document) -> list[Offer]:
         offers = (
@@ -88,6 +103,7 @@ class Evidence:
     def close(self) -> None:
         self._writer.close()
         self._searcher.close()
+        self._answerer.close()
 
     def _offered(self, copy: WorkingCopy, day: dt.date, offers: Iterable[Offer]) -> list[Offer]:
         """As they were last written, and with an event if one is known."""

@@ -2,17 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from chronoglot.pipelines.asking.scope import NO_ARTICLES
 from chronoglot.pipelines.dossier.story_registry import members_of
 from chronoglot.pipelines.workbench.working_copy import WorkingCopy
 from chronoglot.schemas.dossier import ArticleShard
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.settings import ModelNames, TimelineRequest
 from chronoglot.transforms.exports.facts import article_counts
-
-NO_ARTICLES = (
-    "The dossier does not have this timeline's articles yet. "
-    "Run `chronoglot timeline` on them again, with the same --output. Your edits will stay."
-)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,10 +5,8 @@ All that the workbench needs of Beam and the models is here. It runs in a `Helpe
 
 import datetime as dt
 import functools
-import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import apache_beam as beam
 
@@ -16,25 +14,22 @@ from chronoglot.model.dates.tagging import find_mentions, with_mentions
 from chronoglot.model.embedding import DEFAULT_EMBEDDER, prepare_embedder
 from chronoglot.model.translation import prepare_translation
 from chronoglot.model.translation.planning import stray_languages
+from chronoglot.pipelines.asking.lines import results_of, write_lines
+from chronoglot.pipelines.asking.scope import Scope
 from chronoglot.pipelines.runtime.models import choose_models
-from chronoglot.pipelines.runtime.runners import Runner
 from chronoglot.pipelines.workbench.materials import Materials
+from chronoglot.schemas.answers import Finding
 from chronoglot.schemas.articles import DEFAULT_TOPIC, Document
-from chronoglot.schemas.candidates import Candidate, ChosenDay, DayDraft, DaySummary
+from chronoglot.schemas.candidates import Candidate, DayDraft
 from chronoglot.schemas.edits import Edit
-from chronoglot.schemas.parquet import parquet_files, records_in
 from chronoglot.schemas.settings import Models, TimelineRequest
 from chronoglot.schemas.timelines import TimelineSentence
 from chronoglot.transforms.base import PCollection
 from chronoglot.transforms.ingest.cleaning import CleanArticles
 from chronoglot.transforms.ingest.keeping import ReadKeptArticles
 from chronoglot.transforms.ingest.tagging import TagDates
-from chronoglot.transforms.records import WriteRecords
 from chronoglot.transforms.stories.queries import FocusOnQuery
 from chronoglot.transforms.timeline.find_events import FindEvents
-from chronoglot.transforms.timeline.write_entries import WriteEntries
-
-Record = TypeVar("Record")
 
 _NEARBY_DAYS = 14
 _SENTENCES, _RUNNERS_UP = 3, 6
@@ -62,7 +57,7 @@ def candidates_of(materials: Materials, day: dt.date) -> tuple[Candidate, ...]:
     if not documents:
         return ()
     find = FindEvents([request], _models(materials))
-    drafts = _results(lambda start: start | beam.Create(documents) | find, DayDraft)
+    drafts = results_of(lambda start: start | beam.Create(documents) | find, DayDraft)
     return max((each.candidates for each in drafts if each.day.date == day), key=len, default=())
 
 
@@ -74,21 +69,16 @@ def lines_for(
         each if isinstance(each, Candidate) else _candidate(*each, materials.tagger)
         for each in sentences
     ]
-    request = TimelineRequest(target=materials.target, sentences=1, more=0)
-    chosen = ChosenDay(request=request, topic=materials.topic, date=day, score=0, length=1)
-    # With no event, a draft's sentence is written as it stands.
-    drafts = [
-        DayDraft(day=replace(chosen, place=place), candidates=(replace(each, event=None),))
-        for place, each in enumerate(candidates)
-    ]
     is_foreign = any(each.language != materials.target for each in candidates)
-    write = WriteEntries(_translating(materials) if is_foreign else Models())
-    written = _results(lambda start: start | beam.Create(drafts) | write, DaySummary)
-    written.sort(key=lambda each: each.day.place)
-    return [
-        replace(summary.sentences[0], event=candidate.event)
-        for summary, candidate in zip(written, candidates, strict=True)
-    ]
+    models = _translating(materials) if is_foreign else Models()
+    return write_lines([(day, each) for each in candidates], materials.target, models)
+
+
+def answers_to(scope: Scope, question: str) -> list[Finding]:
+    # Its libraries are for those who ask.
+    from chronoglot.pipelines.asking.searching import find_answers
+
+    return find_answers(scope, question)
 
 
 def _candidate(document: Document, index: int, tagger: str) -> Candidate:
@@ -116,14 +106,8 @@ def _documents(materials: Materials) -> list[Document]:
             return documents
         return documents | FocusOnQuery(materials.requests, _models(materials))
 
-    found = _results(read, Document)
+    found = results_of(read, Document)
     return [replace(each, topic=topic) for each in found if members or each.topic == topic]
-
-
-def _results(build: Callable[[beam.Pipeline], PCollection], record: type[Record]) -> list[Record]:
-    with tempfile.TemporaryDirectory() as folder:
-        Runner().run("workbench", lambda start: build(start) | WriteRecords(folder, record))
-        return [each for path in parquet_files(folder) for each in records_in(path, record)]
 
 
 @functools.lru_cache(maxsize=8)

@@ -44,6 +44,8 @@ class _Query:
     day: dt.date | None = None
     article: str = ""
     at: str = ""
+    question: str = ""
+    within: str = ""
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ class Server:
             Route("/state", _reading(self._state)),
             Route("/source", _reading(self._source)),
             Route("/day", _reading(self._day)),
+            Route("/ask", _reading(self._ask)),
             Route("/edits.toml", _reading(self._edits)),
             Route("/files/{token}/{timeline:path}/{name}", self._file),
             Route("/change", _writing(self._change, Action), methods=["POST"]),
@@ -112,6 +115,10 @@ class Server:
         copy = self._bench.copy(query.timeline)
         instead_of = copy.line(query.line) if query.line else None
         return HTMLResponse(self._views.day(copy, _day_in(query), instead_of))
+
+    def _ask(self, query: _Query) -> Response:
+        copy = self._bench.copy(query.timeline)
+        return HTMLResponse(self._views.answers(copy, query.question, query.within == "all"))
 
     def _edits(self, _: _Query) -> Response:
         attached = {"Content-Disposition": 'attachment; filename="edits.toml"'}

@@ -9,11 +9,12 @@ from urllib.parse import quote, urlencode
 
 import jinja2
 
+from chronoglot.pipelines.asking.scope import NO_ARTICLES
 from chronoglot.pipelines.workbench.actions import LONGEST_TEXT, LONGEST_TITLE
 from chronoglot.pipelines.workbench.articles import read_article
-from chronoglot.pipelines.workbench.materials import NO_ARTICLES
 from chronoglot.pipelines.workbench.workbench import Workbench
 from chronoglot.pipelines.workbench.working_copy import Line, WorkingCopy
+from chronoglot.schemas.answers import LONGEST_QUESTION, asked
 from chronoglot.schemas.timelines import TimelineSentence
 from chronoglot.transforms.exports.localization import Wording
 from chronoglot.transforms.exports.pages import inlined, page_templates, shared_values
@@ -36,6 +37,7 @@ class Views:
         self._bench.look_at(copy := copies[0])
         wording = Wording(copy.record.language, _LANGUAGE)
         values = shared_values(copy.timeline, wording) | {"busy": _busy_days(copy)}
+        values["has_others"] = len({t.topic for t in copy.dossier.manifest.timelines}) > 1
         return self._render("workbench.html", wording, copy=copy, version=version, **values)
 
     def source(self, copy: WorkingCopy, line: Line) -> str:
@@ -80,6 +82,11 @@ class Views:
             events=self._bench.evidence.events_on(copy, day),
             places={each.sentence.original: each.day for each in copy.lines},
         )
+
+    def answers(self, copy: WorkingCopy, question: str, is_wide: bool) -> str:
+        answers = self._bench.evidence.answers(copy, asked(question), is_wide)
+        places = {each.sentence.original for each in copy.lines}
+        return self._panel("answers.html", copy, answers=answers, places=places)
 
     def translation(self, copy: WorkingCopy, line: TimelineSentence) -> str:
         return self._panel("translation.html", copy, sentence=line)
@@ -133,5 +140,5 @@ def _constants() -> dict[str, Any]:
         "Line": Line,
         "Wording": Wording,
         "no_articles": NO_ARTICLES,
-        "longest": {"text": LONGEST_TEXT, "title": LONGEST_TITLE},
+        "longest": {"text": LONGEST_TEXT, "title": LONGEST_TITLE, "question": LONGEST_QUESTION},
     }

@@ -5,8 +5,8 @@ import functools
 import threading
 from collections.abc import Iterator
 
-from chronoglot.pipelines.dossier.between_builds import publish_exact_edits, require_dossier
-from chronoglot.pipelines.dossier.dossier import Dossier, place_of_dossier
+from chronoglot.pipelines.dossier.between_builds import dossier_of, publish_exact_edits
+from chronoglot.pipelines.dossier.dossier import Dossier
 from chronoglot.pipelines.dossier.edit_log import EditLog
 from chronoglot.pipelines.dossier.site import own_edits, shown
 from chronoglot.pipelines.workbench.actions import ACTIONS, Action, Change, add
@@ -129,11 +129,7 @@ class Workbench:
 def opened(
     output: str, dossier: str | None = None, store: str | None = None
 ) -> Iterator[Workbench]:
-    site, folder = Folder(absolute(output)), place_of_dossier(dossier, output)
-    if not folder:
-        raise InputError(f"{output} has no dossier beside it. Name one with --dossier.")
-    require_dossier(site, folder)
-    workbench = Workbench(site, folder, store)
+    workbench = Workbench(Folder(absolute(output)), dossier_of(output, dossier), store)
     try:
         yield workbench
     finally:

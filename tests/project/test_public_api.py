@@ -11,16 +11,16 @@ from chronoglot.pipelines import build_timelines
 
 DOC = (Path(__file__).parents[2] / "docs/python.md").read_text("utf-8")
 PUBLIC = {
-    "pipelines": "BuildTimelines build_timelines choose_models",
+    "pipelines": "BuildTimelines ask build_timelines choose_models",
     "transforms": """
         AssembleTimeline BuildArticleGraphs CleanArticles EmbedSentences ExtractClues FindEvents
         FindStories FocusOnQuery RankDates ReadArticles ReadRecords ScoreTimelines
         SelectCandidates SummarizeArticles SummarizeDates TagDates Translate WriteEntries
         WriteRecords WriteTimeline read_timelines""",
     "schemas": """
-        Article ArticleSummary ChronoglotError Coverage DayDraft DaySummary Document Entry Event
-        InputError LeftOut Mention Models ReadOptions Sentence Source Timeline TimelineRequest
-        TimelineSentence read_timeline""",
+        Answer Article ArticleSummary ChronoglotError Coverage DayDraft DaySummary Document Entry
+        Event InputError LeftOut Mention Models Phase ReadOptions Sentence Source Timeline
+        TimelineRequest TimelineSentence read_timeline""",
 }
 ARGUMENTS = """
     articles target output dates sentences more start end query language topic columns encoding

@@ -31,7 +31,7 @@ const retrace = (name) => () => byId(name).dataset.step && change({ name, step: 
 const COMMANDS = {
   ...Object.fromEntries(["drop", "first", "uncheck"].map((name) => [name, ofLine(name)])),
   ...Object.fromEntries(
-    ["key", "unkey", "pin-day", "unpin-day", "drop-day", "restore-day", "restore"].map((name) => [name, ofDay(name)]),
+    ["key", "unkey", "pin-day", "unpin-day", "drop-day", "restore-day", "restore", "join-phase"].map((name) => [name, ofDay(name)]),
   ),
   undo: retrace("undo"),
   redo: retrace("redo"),
@@ -49,6 +49,11 @@ const COMMANDS = {
     openForm("write", byId(`d${day}`) ?? byId("heading"), "Your line", { text: "", day, url: "" });
   },
   title: () => openForm("title", byId("heading"), "Title", { text: document.querySelector("h1").textContent }),
+  phase(node) {
+    const home = node.closest(".phase-tools");
+    const day = datum(node, "day") ?? datum(current(), "day") ?? "";
+    openForm("phase", home ?? byId("heading"), "The phase's name, and its first day", { text: home?.dataset.name ?? "", day });
+  },
   cancel: closeForm,
   revert: () => (form.elements.text.value = byId(draft.home).dataset.unedited),
   source: (node) => void showSource({ line: datum(node, "line") }),
@@ -68,6 +73,7 @@ const COMMANDS = {
     showTab(node.dataset.tab);
     if (tab === "days") reloadEvents();
     if (tab === "days" && !node.closest("#panel")) byId("go").elements.day.focus();
+    if (tab === "ask") byId("ask").elements.question.focus(), translateOffers();
     if (tab === "source" && current()) showSource({ line: current().dataset.line });
   },
   close: () => (closeSheet(), current()?.focus({ preventScroll: true })),
@@ -111,7 +117,7 @@ addEventListener("click", ({ target, clientX }) => {
 addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (event.altKey || event.isComposing) return;
-  if (target.closest("form")) return key === "Escape" && target.closest("#go") && (target.blur(), COMMANDS.close());
+  if (target.closest("form")) return key === "Escape" && target.closest("#go, #ask") && (target.blur(), COMMANDS.close());
   const isUndo = (event.ctrlKey || event.metaKey) && key.toLowerCase() === "z";
   if (isUndo) inTurn(event.shiftKey ? COMMANDS.redo : COMMANDS.undo);
   else if (event.ctrlKey || event.metaKey) return;

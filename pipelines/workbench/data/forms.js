@@ -18,7 +18,7 @@ function openForm(name, home, label, values) {
   form.querySelector("label span").textContent = label;
   form.querySelector(".warning").textContent = "";
   form.querySelector("[data-command=revert]").hidden = !(name === "correct" && home.dataset.unedited);
-  draft = { name, home: home.id, line: home.dataset.line, start: JSON.stringify(valuesOfForm()) };
+  draft = { name, home: home.id, line: home.dataset.line, phase: home.dataset.phase, start: JSON.stringify(valuesOfForm()) };
   form.hidden = false;
   placeForm();
   closeSheet();
@@ -43,7 +43,7 @@ function closeForm() {
 
 async function saveForm() {
   if (!draft) return;
-  const action = { name: draft.name, line: draft.line ?? "", ...valuesOfForm() };
+  const action = { name: draft.name, line: draft.line ?? "", phase: draft.phase ?? null, ...valuesOfForm() };
   try {
     const { done } = await jsonOf("/change", {}, action);
     closeForm();

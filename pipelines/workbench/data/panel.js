@@ -1,7 +1,7 @@
 // The panel beside the timeline. On a narrow screen it is a sheet over it.
 const isNarrow = () => matchMedia("(max-width: 60rem)").matches;
 const closeSheet = () => byId("panel").classList.remove("raised");
-const asked = { source: null, events: null };
+const asked = { source: null, events: null, answers: null };
 let tab = "queue";
 let wayBack = null;
 
@@ -61,12 +61,16 @@ async function reloadEvents() {
   translateOffers();
 }
 
+async function showAnswers(query, waiting = "") {
+  if (await load("answers", "/ask", query, waiting)) translateOffers();
+}
+
 // One at a time and only those in view, since a sentence may take a model seconds.
 let isTranslating = false;
 async function translateOffers() {
   if (isTranslating) return;
   isTranslating = true;
-  const next = () => all(byId("events"), "[data-waiting]").find((each) => each.checkVisibility());
+  const next = () => all(byId("panel"), "[data-waiting]").find((each) => each.checkVisibility());
   for (let place; (place = next()); delete place.dataset.waiting) {
     const { day } = place.closest("[data-day]").dataset;
     try {
@@ -115,3 +119,8 @@ function pick(sentence) {
 
 byId("events").addEventListener("toggle", translateOffers, true);
 byId("go").addEventListener("submit", (event) => (event.preventDefault(), showEvents({ day: event.target.elements.day.value })));
+byId("ask").addEventListener("submit", (event) => {
+  event.preventDefault();
+  const waiting = asked.answers ? "Searching…" : "Searching. The first question reads all the articles, and takes longer.";
+  showAnswers(Object.fromEntries(new FormData(event.target)), waiting);
+});

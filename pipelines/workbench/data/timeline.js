@@ -51,6 +51,7 @@ async function showChange(done, day) {
   const arrived = lines().find((line) => !before.has(line.id) && (!day || line.closest(`#d${day}`)));
   select(arrived, { showsSource: tab === "source" });
   if (tab === "days") reloadEvents();
+  if (asked.answers && byId("answers").querySelector(".offer")) showAnswers(asked.answers.query);
   watch();
 }
 

@@ -183,3 +183,60 @@ def test_evidence_on_a_phone(serve, tab, tmp_path):
         assert axe.run(page).generate_snapshot() == ""
         assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert list(desk.lines()) == [5, 30]
+
+
+def test_an_answer_goes_on_the_timeline_with_one_click(site, serve, tab):
+    with serve(site.output) as editor:
+        page = tab(editor)
+        page.keyboard.press("q")
+        box = page.get_by_label("Your question, in any language")
+        expect(box).to_be_focused()
+        box.fill("How much did the new cranes of Orlu weigh?")
+        box.press("Enter")
+        expect(page.locator("#answers")).to_have_text("The articles do not say.", timeout=120_000)
+        box.fill("What woke the people of Orlu?")
+        box.press("Enter")
+        answer = page.locator("#answers .event").first
+        expect(answer).to_contain_text(SIRENS)
+        press(answer, "Add to May 5, 2031")
+        expect(day(page, 5)).to_contain_text(SIRENS)
+        expect(answer).to_contain_text("On the timeline")
+    assert SIRENS in site.lines()[5]
+
+
+def test_phases_are_begun_renamed_moved_and_joined(site, serve, tab):
+    def save(name=None, first=None):
+        if name:
+            page.locator("#form textarea").fill(name)
+        if first:
+            page.locator("#form [name=day]").fill(first)
+        press(page, "Save")
+
+    def phases():
+        return [(p.name, p.start.day, p.end.day) for p in editor.copy.timeline.phases]
+
+    with serve(site.output) as editor:
+        page = tab(editor)
+        last = editor.copy.timeline.entries[-1].date
+        press(page, "Begin a phase")
+        save("The inquiry", str(last))
+        expect(page.locator(".phase-tools")).to_have_count(2)
+        press(page.locator("#p2031-05-05"), "Rename or move")
+        save("The flood")
+        expect(page.locator("#p2031-05-05")).to_contain_text("The flood")
+        press(page.locator(f"#p{last}"), "Rename or move")
+        save(first="2031-05-05")
+        expect(page.locator("#form .warning")).to_contain_text("Each phase needs a day")
+        save(first="2031-05-12")
+        expect(page.locator("#p2031-05-12")).to_be_visible()
+        assert phases() == [("The flood", 5, 5), ("The inquiry", 12, last.day)]
+        press(page, "Join to the one before")
+        expect(page.locator(".phase-tools")).to_have_count(1)
+        assert phases() == [("The flood", 5, last.day)]
+        press(page, "Undo")
+        expect(page.locator(".phase-tools")).to_have_count(2)
+    site.build([*ARTICLES, article("dam", 12, 7)], "--today=2031-06-02")
+    assert site.read("dam/en/timeline.json")["phases"] == [
+        {"name": "The flood", "start": "2031-05-05", "end": "2031-05-05"},
+        {"name": "The inquiry", "start": "2031-05-12", "end": str(last)},
+    ]

@@ -33,7 +33,7 @@ def test_only_its_own_pages_with_the_token_are_answered(site, serve):
             ask(address, *change, Origin="null"),
         ]
         assert [status for status, _ in refused] == [403] * 6
-        assert editor.copy.timeline.title == ""
+        assert editor.copy.timeline.title == editor.copy.built.title
         assert ask(address, *change, Origin=own) == (200, '{"done":"Set the title"}')
         assert "<title>A</title>" in ask(address, f"/files/{token}/dam/en/timeline.html")[1]
         for path in ("dam/en/timeline.json", "../articles.jsonl", "%2e%2e/site/index.html"):

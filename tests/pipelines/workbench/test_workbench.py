@@ -153,7 +153,7 @@ def test_a_killed_workbench_is_published_by_the_next(site, serve, monkeypatch):
     with serve(site.output) as editor:
         monkeypatch.setattr(editor.workbench.publisher, "wake", lambda: None)
         editor.do("title", text="The Orlu flood")
-    assert published(site).title == ""
+    assert published(site).title == editor.copy.built.title
     with serve(site.output):
         pass
     assert published(site).title == "The Orlu flood"
