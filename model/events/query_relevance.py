@@ -8,7 +8,8 @@ import numpy as np
 
 from chronoglot.model.embedding.vectors import Embed
 from chronoglot.model.events.weights import Reach, Relevance
-from chronoglot.model.stories.queries import asks_for_someone, names_the_same, share_of
+from chronoglot.model.stories.queries import asks_for_someone, names_the_same, query_words, share_of
+from chronoglot.model.stories.sketches import features
 from chronoglot.model.text.words import is_latin, runs
 from chronoglot.schemas.articles import DEFAULT_TOPIC, Document, LeftOut
 from chronoglot.schemas.errors import InputError
@@ -147,14 +148,31 @@ def weigh_by_query(document: Document, query: str, cosine: float, standing: Stan
         rest = min(rest, Relevance.OFF_QUERY) if any(shares) or is_latin(texts[0]) else rest
     elif standing.is_guest:
         most = Relevance.OFF_QUERY
+    rest *= not standing.is_guest
+    on_query = _in_its_country(query, texts, language)
     weighed = (
         replace(
             sentence,
             weight=round(
-                sentence.weight * max(rest * (not standing.is_guest), min(most, share)), 2
+                sentence.weight
+                * min(max(rest, min(most, share)), 1 if is_on else Relevance.OFF_QUERY),
+                2,
             ),
             names_subject=share == 1,
         )
-        for sentence, share in zip(document.sentences, shares, strict=True)
+        for sentence, share, is_on in zip(document.sentences, shares, on_query, strict=True)
     )
     return replace(document, sentences=tuple(weighed))
+
+
+def _in_its_country(query: str, texts: Sequence[str], language: str) -> list[bool]:
+    """An article on one uprising tells of the others too. Where a query names a country, a sentence
+    is on it only if that sentence or one of the two before it has a name of the query."""
+    words = query_words(query)
+    names = {
+        form for word in words if word.is_country or word.is_capitalized for form in word.forms
+    }
+    if not any(word.is_country for word in words):
+        return [True] * len(texts)
+    has = [not names.isdisjoint(features(text, language)) for text in texts]
+    return [any(has[max(0, place - 2) : place + 1]) or not any(has) for place in range(len(has))]

@@ -83,11 +83,11 @@ def unchanged(source):
     [
         ("model/cgs/network.py", ""),
         ("model/events/day_selection.py", ""),
-        ("model/events/data/eventfulness.toml", ""),
+        ("model/events/data/weights.toml", ""),
         ("transforms/exports/word.py", ""),
         ("transforms/readers/tables/csv_rows.py", "read"),
         ("model/stories/sketches.py", "sketch"),
-        ("model/events/excerpts.py", "candidates excerpt"),
+        ("model/events/excerpts.py", "excerpt"),
         ("model/runtime/conversion.py", "embed translate"),
         ("model/faithfulness/deberta_conversion.py", "check translate"),
         ("model/translation/apertium_stream.py", "translate"),

@@ -67,3 +67,9 @@ def test_a_query_that_is_no_name_leaves_room_for_other_words(document, embed):
     text = "The volcano erupted on Monday. Ferries took the islanders away."
     [own] = focused([document(text)], embed, {None: "volcano"})
     assert [each.weight for each in own.sentences] == [1.0, 0.5]
+
+
+def test_a_query_that_names_a_country_leaves_its_neighbours_aside(document, embed):
+    text = "The uprising in Peru began on Monday. Police fired. Shops shut. Chile's uprising ended."
+    [own] = focused([document(text)], embed, {None: "Peru uprising"})
+    assert [each.weight for each in own.sentences] == [1.0, 0.5, 0.5, 0.25]

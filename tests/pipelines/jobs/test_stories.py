@@ -73,10 +73,10 @@ def test_a_timeline_for_each_of_the_largest(pile, tmp_path):
 
 @needs_apertium
 def test_a_plain_run_splits_the_pile_and_names_the_files_that_it_cannot_read(pile, tmp_path):
-    write(pile / "scan.pdf", "%PDF")
+    write(pile / "scan.tiff", "II*")
     assert chronoglot("timeline", pile, *TIMELINE, "--output", tmp_path / "out") == 0
     warnings = " ".join(run_report(tmp_path / "out")["warnings"])
-    assert "1 .pdf (scan.pdf)" in warnings
+    assert "1 .tiff (scan.tiff)" in warnings
     ids = {story["id"] for story in sorted_into(tmp_path / "out")[1]}
     assert ({each.parts[-2] for each in tmp_path.glob("out/*/en")}, len(ids)) == (ids, 3)
     assert chronoglot("timeline", pile, *TIMELINE, "--topic=all", "--output", tmp_path / "one") == 0

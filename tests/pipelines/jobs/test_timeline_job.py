@@ -105,7 +105,7 @@ def test_every_sentence_leads_back_to_its_article_word_for_word(job):
                 article.get("url", ""),
             )
             assert str(sentence.published) == article["date"]
-            assert bool(sentence.translator) == (sentence.text != sentence.original)
+            assert bool(sentence.translator) != sentence.is_verbatim
             assert sentence.language == target or sentence.translator or sentence.warning
 
 
@@ -135,7 +135,8 @@ def test_a_target_that_nothing_translates_into_gets_the_originals_and_says_so(tm
     assert {each.warning for each in sentences_of(japanese)} == {Concern.NO_TRANSLATOR}
     printed = capsys.readouterr()
     assert "No translator from French or German to Japanese" in printed.err
-    assert "9行に警告があります" in printed.out
+    lines = sum(len(entry.sentences) for entry in japanese.entries)
+    assert f"{lines}行に警告があります" in printed.out
 
 
 @pytest.mark.parametrize("translator", ["apertium", "google/flan-t5-small"])
@@ -209,10 +210,7 @@ def test_each_summarizer_fills_fusions_days(variants, summarizer):
     )
     assert {entry.date for entry in entries} == {each.date for each in variants["fusion"].entries}
     lines = {name: sentences_of(variants[name]) for name in ("fusion", *SUMMARIZERS)}
-    # On so small a sample, these three choose the same lines.
-    agreeing = {"textrank-bm25", "elsa", "agc"}
-    alike = {name for name in lines if lines[name] == lines[summarizer]}
-    assert alike == (agreeing if summarizer in agreeing else {summarizer})
+    assert {name for name in lines if lines[name] == lines[summarizer]} == {summarizer}
 
 
 @pytest.mark.parametrize("ranker", RANKERS)
