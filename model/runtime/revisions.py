@@ -17,6 +17,7 @@ _ROW_OF_A_TABLE = re.compile(r'"(\w+):\w+"')
 _LIBRARY_BY_NAME = re.compile(r'import_module\(f?"(\w+)\.')
 _DATA_FILE = re.compile(r'"data/(\w+\.\w+)"')
 _DISTRIBUTIONS = {
+    "PIL": "pillow",
     "Stemmer": "PyStemmer",
     "docx": "python-docx",
     "google": "protobuf",

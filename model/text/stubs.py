@@ -2,6 +2,7 @@
 
 import re
 
+from chronoglot.model.judge.network import judge_words, verdicts
 from chronoglot.model.text.words import word_starts
 
 _LONGEST_NOTICE, _LONGEST_WALL = 500, 2000
@@ -23,6 +24,7 @@ _ADDRESSES_THE_READER = re.compile(
 )
 _CUES = [re.compile(each, re.IGNORECASE) for each in (_ACCESS, _READING)]
 _FIRST_SENTENCE = re.compile(r"[^.!?。！？\n]*")
+_SENTENCE = re.compile(r"[^.!?。！？\n]{25,}.?")
 
 
 def is_a_notice(text: str, title: str) -> bool:
@@ -32,10 +34,15 @@ def is_a_notice(text: str, title: str) -> bool:
     text = text.removeprefix(title).strip()
     first = _FIRST_SENTENCE.findall(text)[0]
     cued = [cue for cue in _CUES if cue.search(text)]
-    if _ADDRESSES_THE_READER.match(first) and _CUES[0] in cued:
-        return True
-    opens_so = any(cue.search(first) for cue in cued)
-    return len(cued) == len(_CUES) and opens_so and may_be_a_stub(text, title)
+    is_addressed = _ADDRESSES_THE_READER.match(first) and _CUES[0] in cued
+    opens_so = len(cued) == len(_CUES) and any(cue.search(first) for cue in cued)
+    return bool(is_addressed or (opens_so and may_be_a_stub(text, title))) and not _has_news(text)
+
+
+def _has_news(text: str) -> bool:
+    """A banner may stand before a short article."""
+    plain = [each for each in _SENTENCE.findall(text) if not _CUES[0].search(each)]
+    return any(verdicts(each).event > 0.25 for each in judge_words(plain))
 
 
 def may_be_a_stub(text: str, title: str) -> bool:

@@ -83,7 +83,7 @@ def unchanged(source):
     [
         ("model/cgs/network.py", ""),
         ("model/events/day_selection.py", ""),
-        ("model/events/data/weights.toml", ""),
+        ("model/judge/pieces.py", "excerpt read split"),
         ("transforms/exports/word.py", ""),
         ("transforms/readers/tables/csv_rows.py", "read"),
         ("model/stories/sketches.py", "sketch"),

@@ -20,7 +20,7 @@ from chronoglot.transforms import TagDates
 def test_each_way_gives_the_five_days_asked_for():
     request, models = TimelineRequest(target="en", dates=5), choose_models([], ["en"])
 
-    by_votes = ["03-09", "03-11", "03-20", "04-17", "05-10"]
+    by_votes = ["03-09", "03-11", "03-20", "04-02", "04-17"]
     by_references = ["03-04", "03-09", "04-02", "04-17", "05-10"]
     expected = {"stages": by_votes, "late-translate": by_references, "mid": by_references}
 

@@ -8,6 +8,7 @@ from chronoglot.model.text.orders import gives_orders
 from chronoglot.model.text.preamble import story_sentences
 from chronoglot.model.text.refusals import find_flaw
 from chronoglot.model.text.shapes import repaired
+from chronoglot.model.text.stubs import is_a_notice
 from chronoglot.model.text.words import length_in_words, terms
 from chronoglot.schemas.articles import Article
 
@@ -115,3 +116,10 @@ def test_a_summary_does_not_open_with_a_caption(opening):
 def test_a_stray_byte_garbles_no_other_word(read_as):
     text = (b"\x96 " + "José said it’s over.".encode()).decode(read_as)
     assert repaired(text)[2:] == "José said it’s over."
+
+
+def test_a_banner_before_a_short_article_makes_it_no_notice():
+    banner = "We use cookies, and by reading on you accept them."
+    news = "Two rivers of molten rock buried the coast road on Saturday."
+    assert is_a_notice(banner, "Lava creeps towards farms")
+    assert not is_a_notice(f"{banner}\n{news}", "Lava creeps towards farms")
