@@ -6,6 +6,8 @@ from chronoglot.model.judge.network import judge_words, verdicts
 from chronoglot.model.text.words import word_starts
 
 _LONGEST_NOTICE, _LONGEST_WALL = 500, 2000
+# Low, since to take an article for a notice loses it.
+_SOME_NEWS = 0.05
 _LEAST_IN_A_HEADLINE, _SHARE_OF_A_HEADLINE = 2, 0.25
 _ACCESS = (
     r"subscri|sign (?:in|up)|log ?in\b|register\b|members? only|premium|paywall|javascript|cookies"
@@ -41,8 +43,8 @@ def is_a_notice(text: str, title: str) -> bool:
 
 def _has_news(text: str) -> bool:
     """A banner may stand before a short article."""
-    plain = [each for each in _SENTENCE.findall(text) if not _CUES[0].search(each)]
-    return any(verdicts(each).event > 0.25 for each in judge_words(plain))
+    plain = [each for each in _SENTENCE.findall(text) if not any(c.search(each) for c in _CUES)]
+    return any(verdicts(each).event > _SOME_NEWS for each in judge_words(plain))
 
 
 def may_be_a_stub(text: str, title: str) -> bool:
