@@ -145,6 +145,8 @@ class Budget:
     """For each day of a timeline. Those further down seldom win, however well they are told."""
     WITNESSES, READERS_WITNESSES = 8, 16
     """For an event, in each language that lacks it. A miss in the reader's makes a false mark."""
+    ON_THE_DAY = 5
+    """If this many of the reader's name its day, that day was told, and it is a detail."""
     REPORTS = 24
     """That an event names. A reader follows a few."""
 

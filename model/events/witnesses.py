@@ -185,6 +185,7 @@ def _examined(inquiry: Inquiry, witnesses: Sequence[Candidate]) -> Event:
     # Across scripts, words say little of which sentences to examine.
     scripts = {is_latin(each.text) for each in inquiry.tellings}
     is_thorough = len(own) < Budget.READERS_WITNESSES or is_latin(own[0].text) in scripts
+    is_thorough &= sum(inquiry.day in each.days for each in own) < Budget.ON_THE_DAY
     may_have_it = inquiry.reader in event.articles or any(
         alike >= Likeness.RELATED or each.merit >= Likeness.TELLING_CLUES
         for each, alike in rated
