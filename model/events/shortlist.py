@@ -26,7 +26,10 @@ def refusal_of(candidate: Candidate, day: ChosenDay, stage: Stage) -> str:
     """Nothing speaks against a sentence that an editor chose."""
     if candidate.merit > CHOSEN / 2:
         return ""
-    features = {**candidate.features, "twinned": day.has_twin * candidate.features["names_date"]}
+    own = candidate.features
+    # A weekday or "today" settles the year, and so does being a report's lead.
+    may_look_back = own["names_date"] or not (own["names_day"] or own["fresh_lead"])
+    features = {**own, "twinned": float(day.has_twin and may_look_back)}
     length = rough_length(candidate.text)
     return refusal(Line(candidate.text, length, candidate.language, day.date, features), stage)
 
