@@ -7,6 +7,7 @@ import threading
 
 import pytest
 from support.nights import NEWS, Desk, article, line
+from support.orlu_story import RETOLD
 
 from chronoglot.pipelines.workbench.actions import Action
 from chronoglot.pipelines.workbench.evidence import Evidence
@@ -15,11 +16,18 @@ from chronoglot.pipelines.workbench.workbench import opened
 
 BOATS = "Soldiers took the patients of the Orlu clinic to the hills by helicopter on Monday."
 SIRENS = "Sirens woke the people of Orlu at three on Monday, minutes before the water came."
-# The timeline has three days, and these have the most articles.
+
+
+def retold(day):
+    """Further reports of a day, each in its own words."""
+    return [article("dam", day, f"retold-{n}", text=text) for n, text in enumerate(RETOLD[day])]
+
+
+# The timeline has three days, and these have the most reports.
 CHOSEN = (5, 12, 19)
 ARTICLES = [
-    *(article("dam", day) for day in (2, 8, 26)),
-    *(article("dam", day, number) for day in CHOSEN for number in range(2)),
+    *(article("dam", day) for day in NEWS["dam"]),
+    *(each for day in CHOSEN for each in retold(day)),
     article("dam", 5, 2, text=f"{line('dam', 5)}\n{BOATS}\n{SIRENS}"),
     *(article("strike", day) for day in NEWS["strike"]),
 ]

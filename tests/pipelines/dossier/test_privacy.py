@@ -5,7 +5,10 @@ import subprocess
 
 from support.nights import NEWS, Desk, article, edit, files_that_hold, line
 
-FALSE = "The Orlu dam was blown up on Monday by the saboteur Quillfeather, who fled the valley."
+FALSE = (
+    "Police in Orlu arrested the engineer Quillfeather on Monday, "
+    "who was charged with the murder of forty people."
+)
 
 
 def test_no_file_of_the_output_holds_a_secret(tmp_path):

@@ -75,7 +75,7 @@ def test_pin_drop_and_correct(build, method):
         date = 2031-05-26
         topic = "elsewhere"
     """
-    output = build(DAM, f"--method={method}", edits=edits)
+    output = build(DAM, f"--method={method}", "--sentences=1", edits=edits)
     own, next_best = read_timeline(output / "dam/en/timeline.json").entries
     assert told(output) == {1: ["<b>Cracks</b> were found."], 12: ["The mayor quit."]}
     assert (own.pinned, own.sentences[0].edited, next_best.pinned) == (True, "written", False)
@@ -149,7 +149,7 @@ def test_a_page_holds_no_spare_day(build):
 @methods
 def test_corrected_and_pinned_days_outgrow_the_length(build, method):
     edits = correction(REPAIR, "Repairs began.") + "[[pin]]\ndate = 2031-05-19"
-    output = build(DAM, method, edits=edits, dates=1)
+    output = build(DAM, method, "--sentences=1", edits=edits, dates=1)
     assert told(output) == {19: [INQUIRY], 26: ["Repairs began."]}
     assert [entry.pinned for entry in timeline(output).entries] == [True, False]
     assert timeline(output).edits == ("correct 1", "pin 1")

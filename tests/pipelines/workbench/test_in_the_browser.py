@@ -8,7 +8,7 @@ from support.article_files import write
 from support.dam_story import needs_apertium
 from support.nights import Desk, article, line
 from support.rendered_timelines import HOSTILE, flood, may, render_timeline, sentence
-from support.workbench import ARTICLES, BOATS, SIRENS
+from support.workbench import ARTICLES, BOATS, SIRENS, retold
 
 from chronoglot.schemas import read_timeline
 from chronoglot.schemas.timelines import Entry
@@ -95,8 +95,7 @@ def test_what_is_being_typed_outlasts_another_tab_and_a_build(site, serve, tab):
         press(line_with(slow, "broke"), "Correct")
         slow.fill("textarea", "The slow wording.")
         type_in(quick, line_with(quick, "broke"), "Correct", "The quick wording.")
-        news = [article("dam", 26, number) for number in range(1, 5)]
-        site.build([*ARTICLES, *news], "--today=2031-06-02")
+        site.build([*ARTICLES, *retold(26)], "--today=2031-06-02")
         expect(line_with(slow, "Engineers")).to_contain_text("New")
         press(slow, "Save")
         expect(slow.get_by_role("alert")).to_contain_text("changed in another tab")
@@ -142,8 +141,8 @@ def test_the_list_to_check_is_worked_through_by_keyboard(serve, tab, tmp_path):
 def test_evidence_on_a_phone(serve, tab, tmp_path):
     spanish = "El ejército abrió hoy un hospital en Orlu.\nHay <b>camas</b> para cien heridos."
     desk = Desk(tmp_path, "--dates=1", "--sentences=1", "--translator=apertium")
-    retold = "The Orlu dam broke on Monday, and the water flooded the valley below it."
-    others = [article("dam", 5, 3, text=retold), article("dam", 2, 1, text=spanish)]
+    again = "The Orlu dam broke on Monday, and the water flooded the valley below it."
+    others = [article("dam", 5, 3, text=again), article("dam", 2, 1, text=spanish)]
     desk.build([*ARTICLES, others[0], others[1] | {"language": "es", "date": "2031-05-30"}])
     axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
     with serve(desk.output) as editor:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support.gcs import BUCKET, emulator
 from support.nights import Desk, article, edit, files_that_hold, line
-from support.workbench import ARTICLES
+from support.workbench import ARTICLES, retold
 
 from chronoglot.pipelines.dossier.between_builds import publish_exact_edits
 from chronoglot.pipelines.runtime.publishing import Publication
@@ -91,7 +91,7 @@ def test_the_news_is_added_to_what_the_editor_saw(site, serve):
         editor.do("correct", "judge", text="An inquiry opens.")
         editor.do("drop-day", day=12)
         before = editor.lines()
-        news = [article("dam", day, n) for day in (8, 26) for n in range(1, 5)]
+        news = [*retold(8), *retold(26)]
         site.build([*ARTICLES, *news], "--today=2031-06-02")
         assert site.lines() == editor.lines() == before | {d: [line("dam", d)] for d in (8, 26)}
         assert [each.day.day for each in editor.copy.to_check] == [8, 26]
