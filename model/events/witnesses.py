@@ -89,8 +89,8 @@ def gather_witnesses(
     for document in documents:
         for inquiry, some in _witnesses_in(document, lacking(document.topic, document.language)):
             found[inquiry] += [(inquiry.event.id, each) for each in some]
-    for inquiry, some in found.items():
-        yield inquiry.key, _most_promising(some, inquiry.reader)
+    for inquiry, witnesses in found.items():
+        yield inquiry.key, _most_promising(witnesses, inquiry.reader)
 
 
 def _witnesses_in(
