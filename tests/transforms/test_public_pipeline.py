@@ -66,9 +66,10 @@ def test_three_lines_give_the_commands_timeline(tmp_path, models, query):
     flags = ("--target=en", "--translator=apertium", f"--query={query}", "--output", tmp_path / "o")
     assert chronoglot("timeline", SAMPLE, *flags) == 0
     [commands] = map(read_timeline, tmp_path.glob("o/*/en/timeline.json"))
-    assert (len(commands.entries) >= 5, commands.title) == (True, query)
+    assert len(commands.entries) >= 5
+    assert commands.title == query if query else "Orvela" in commands.title
     # Only a site needs to tell one query's timeline from another's.
-    commands = dataclasses.replace(commands, topic="calvessa-fiction", title="")
+    commands = dataclasses.replace(commands, topic="calvessa-fiction")
     assert collect(tmp_path, build) == [(requests[0], commands)]
 
 
