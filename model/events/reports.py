@@ -12,11 +12,11 @@ from chronoglot.schemas.timelines import Event, Source
 
 def event_of(name: str, reports: Iterable[Candidate], unsure: Iterable[Candidate] = ()) -> Event:
     """The `unsure` may report it too. They do not count, but one may have been first."""
-    in_order = sorted(reports, key=lambda each: _earliest(_source(each)))
-    voices = {each.voice: _source(each) for each in reversed(in_order)}
+    in_order = sorted(((c.voice, _source(c)) for c in reports), key=lambda each: _earliest(each[1]))
+    voices = dict(reversed(in_order))
     sources = sorted(voices.values(), key=_earliest)
     articles = Counter(language for language, _ in voices)
-    first = _first(sources, list(map(_source, (*in_order, *unsure))))
+    first = _first(sources, [*(source for _, source in in_order), *map(_source, unsure)])
     return Event(name, dict(sorted(articles.items())), first, tuple(sources[: Budget.REPORTS]))
 
 
