@@ -16,7 +16,7 @@ from chronoglot.model.dates.tagging import find_mentions, with_mentions
 from chronoglot.model.embedding.embedder import DEFAULT_EMBEDDER
 from chronoglot.model.embedding.vectors import Embed, embed_sentences
 from chronoglot.model.entries.reranked import write_reranked
-from chronoglot.model.events import excerpts, repeats, subject, votes
+from chronoglot.model.events import excerpts, repeats, subject, threads, votes
 from chronoglot.model.events.candidates import find_candidates
 from chronoglot.model.events.clustering import cluster_events
 from chronoglot.model.events.day_selection import Contender, rate_days
@@ -56,7 +56,9 @@ class Topic:
     def __init__(self, documents: Sequence[Document]) -> None:
         self._documents = documents
         self.tallies: dict[tuple[dt.date, str], list[int]] = {}
+        self.thread_votes = Counter[tuple[str, dt.date]]()
         for document in documents:
+            self.thread_votes.update(dict(threads.cast_thread_votes(document)))
             for day, cast in votes.cast_votes(document).items():
                 earlier = self.tallies.get(key := (day, document.language), [0] * len(cast))
                 self.tallies[key] = [a + b for a, b in zip(earlier, cast, strict=True)]
@@ -90,6 +92,8 @@ class Trial:
             votes.attention(tallies),
             True,
             votes.article_count(tallies),
+            news=votes.major_news(tallies),
+            thread_votes=self.topic.thread_votes.items(),
         )
         offered, pools = self.topic.offered({day.date for day in days}), []
         twinned = votes.twinned_days(tallies)

@@ -150,6 +150,8 @@ class ChosenDay(QuickToPickle):
     """Whether it is here only because it is held. It has taken no other day's place."""
     has_twin: bool = False
     """Whether the story dwells far more on the same date of another year."""
+    threads: tuple[str, ...] = ()
+    """The names that run through the story, and have one of their chief days here."""
 
     @property
     def edits(self) -> Edits:

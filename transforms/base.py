@@ -84,3 +84,9 @@ def with_all(elements: PCollection, function: Callable[..., Any], *args: Any) ->
     return (
         elements.pipeline | beam.Impulse() | beam.Map(lambda _, *a: function(*a), everything, *args)
     )
+
+
+def grouped(pairs: PCollection) -> Any:
+    """A side input of each key's values. `AsMultiMap` would weigh its cache at every look-up."""
+    lists = pairs | beam.GroupByKey() | beam.MapTuple(lambda key, values: (key, list(values)))
+    return beam.pvalue.AsDict(lists)

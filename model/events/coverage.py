@@ -1,7 +1,6 @@
 """Seeing that each phase and each thread of a story is told, and not its loudest weeks alone."""
 
 import datetime as dt
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -12,14 +11,13 @@ from chronoglot.schemas.candidates import Candidate, DayPool
 
 
 class Coverage:
-    """Of one timeline. A thread is a name that comes up on many of the days in the running."""
+    """Of one timeline. A thread is a name, as `threads` finds them."""
 
     def __init__(self, pools: Sequence[DayPool]) -> None:
-        days = Counter(name for pool in pools for name in names_in(pool.candidates))
-        least = max(3, Bonus.THREAD_SHARE * len(pools))
-        self._threads = {name for name, count in days.items() if count >= least}
+        self._threads = {name for pool in pools for name in pool.chosen_by[0].threads}
+        self._length = pools[0].chosen_by[0].length if pools else 1
         first, last = np.percentile([pool.date.toordinal() for pool in pools] or [0], [5, 95])
-        self._usual_gap = max(1, (last - first) / (pools[0].chosen_by[0].length if pools else 1))
+        self._usual_gap = max(1, (last - first) / self._length)
 
     def in_order(self, days: Mapping[dt.date, tuple[float, Candidate]]) -> list[dt.date]:
         """From each day's score and line. It gains by how far it lies from those before it, and
@@ -30,7 +28,9 @@ class Coverage:
         untold = [names_in([days[each][1]]) & self._threads for each in dates]
         gaps, order = np.full(len(dates), float(Bonus.LONGEST_GAP)), []
         for _ in dates:
-            bonus = Bonus.PHASE * np.log1p(gaps) + Bonus.THREAD * np.array(list(map(bool, untold)))
+            bonus = Bonus.PHASE * np.log1p(gaps)
+            if 2 * len(order) >= self._length:
+                bonus += Bonus.THREAD * np.array(list(map(bool, untold)))
             order.append(dates[best := int((scores + bonus).round(6).argmax())])
             scores[best], told = -np.inf, untold[best]
             gaps = np.minimum(gaps, abs(ordinals - ordinals[best]) / self._usual_gap)

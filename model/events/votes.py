@@ -20,7 +20,7 @@ Tallies = Mapping[tuple[dt.date, str], Sequence[int]]
 """The votes of each kind, by day and language."""
 
 # Votes are whole thousandths, since sums of floats would depend on their order.
-_ONE = 1000
+ONE_VOTE = 1000
 _FURNITURE = ("menu", "caption", "fragment", ORDER)
 
 Vote = tuple[dt.date, str, float]
@@ -32,16 +32,16 @@ def cast_votes(document: Document) -> dict[dt.date, list[int]]:
     if (published := document.published) and document.sentences:
         for day, kind, weight in (*_mentions(document, published), *_news(document, published)):
             tally, place = votes[day], KINDS.index(kind)
-            tally[place] = max(tally[place], round(weight * _ONE))
+            tally[place] = max(tally[place], round(weight * ONE_VOTE))
     return votes
 
 
-def _share(sentence: Sentence, document: Document) -> float:
+def share_of(sentence: Sentence, document: Document) -> float:
     return sentence.weight / max(sentence.copies, document.copies)
 
 
 def _mentions(document: Document, published: dt.date) -> Iterator[Vote]:
-    yield published, "published", max(_share(s, document) for s in document.sentences[:3])
+    yield published, "published", max(share_of(s, document) for s in document.sentences[:3])
     on_subject = is_on_subject(document)
     for sentence in document.sentences:
         # A range says little of each day.
@@ -56,7 +56,7 @@ def _mentions(document: Document, published: dt.date) -> Iterator[Vote]:
                 "remembered": usable and age > Reach.MONTH,
                 "named": usable and age >= 0 and is_named,
             }
-            share = _share(sentence, document)
+            share = share_of(sentence, document)
             yield from ((day, kind, share) for kind, has in earned.items() if has)
 
 
@@ -66,7 +66,7 @@ def _news(document: Document, published: dt.date) -> Iterator[Vote]:
         if place.days and (day := place.days[0]) <= published:
             sentence = document.sentences[place.number]
             judged = verdicts(sentence.judgement)
-            share = _share(sentence, document)
+            share = share_of(sentence, document)
             weight = share * judged.timely
             if place.listed:
                 yield day, "listed", share
@@ -82,9 +82,9 @@ def in_articles(tallies: Tallies) -> dict[dt.date, dict[str, float]]:
     days: dict[dt.date, Counter[str]] = defaultdict(Counter)
     for (day, _), tally in sorted(tallies.items()):
         votes = dict(zip(KINDS, tally, strict=True))
-        days[day].update(votes, languages=_ONE * (votes["named"] > 0))
+        days[day].update(votes, languages=ONE_VOTE * (votes["named"] > 0))
     return {
-        day: {kind: number / _ONE for kind, number in votes.items()}
+        day: {kind: number / ONE_VOTE for kind, number in votes.items()}
         for day, votes in days.items()
         if votes["mentioned"] or votes["published"]
     }
@@ -134,9 +134,14 @@ def attention(tallies: Tallies) -> dict[dt.date, float]:
     return {day: max(votes[kind], min(2, 3 * votes["turning"])) for day, votes in days.items()}
 
 
+def major_news(tallies: Tallies) -> dict[dt.date, float]:
+    """How many articles tell a major event of each day."""
+    return {day: votes["major"] for day, votes in in_articles(tallies).items()}
+
+
 def article_count(tallies: Tallies) -> float:
     """An article that is off the subject counts for less than one."""
-    return sum(tally[KINDS.index("published")] for tally in tallies.values()) / _ONE
+    return sum(tally[KINDS.index("published")] for tally in tallies.values()) / ONE_VOTE
 
 
 def twinned_days(tallies: Tallies) -> set[dt.date]:

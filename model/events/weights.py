@@ -171,5 +171,16 @@ class Bonus:
 
     PHASE, LONGEST_GAP = 0.3, 6
     """For the logarithm of the distance to the nearest chosen day, counted in usual gaps."""
-    THREAD, THREAD_SHARE = 0.25, 0.08
-    """For the first line with a name that comes up on this share of the days in the running."""
+    THREAD = 2.0
+    """For a line that opens a thread which the better half of the timeline has left untold."""
+
+
+class Thread:
+    LEAST_WORTH, NO_TURN = 0.3, 0.05
+    """A sentence counts if it may well tell a major event, and far more if that turns the story."""
+    OPENING_WORDS = 14
+    """Agencies and witnesses are named later."""
+    FEWEST_DAYS, LEAST_LINES = 10, 0.5
+    """It runs over this many days, and its share of the story would come to half a day's entry."""
+    DAYS_OFFERED = 4
+    """On some of them, the best line will be about something else."""

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from chronoglot.model.events.threads import ThreadVotes, days_of_threads
 from chronoglot.schemas.candidates import ChosenDay
 from chronoglot.schemas.settings import TimelineRequest
 
@@ -27,8 +28,9 @@ def choose_days(
     corrected: Iterable[dt.date] = (),
     is_final: bool = True,
     news: Mapping[dt.date, float] | None = None,
+    thread_votes: ThreadVotes = (),
 ) -> list[ChosenDay]:
-    """The best days in the request's window, and with `spares` twice as many again.
+    """The best days in the request's window, and with `spares` twice as many again, and threads'.
 
     The pinned and `corrected` days follow. They take a place only when the timeline is assembled,
     since it is not known before whether they have anything to say.
@@ -38,7 +40,9 @@ def choose_days(
     length = request.dates or timeline_length((attention[day] for day in ranked), articles, told)
     edits = request.edits_of(topic)
     ranked = [day for day in ranked if day not in edits.dropped_days]
-    ranked = ranked[: length + spares * (2 * length + _LEAST_SPARES)]
+    threads = days_of_threads(thread_votes, set(ranked), length) if spares else {}
+    running = length + spares * (2 * length + _LEAST_SPARES)
+    ranked = [day for place, day in enumerate(ranked) if place < running or day in threads]
     least = min(scores.values(), default=0.0)
     held = edits.pinned_days.union(corrected) - edits.dropped_days
     # Where a later stage makes the final choice, a held day also runs in it like any other.
@@ -46,7 +50,10 @@ def choose_days(
 
     def chosen(day: dt.date) -> ChosenDay:
         score = scores.get(day, least)
-        return ChosenDay(request=request, topic=topic, date=day, score=score, length=length)
+        own = threads.get(day, ())
+        return ChosenDay(
+            request=request, topic=topic, date=day, score=score, length=length, threads=own
+        )
 
     return [
         *(replace(chosen(day), held=day in settled) for day in ranked),

@@ -10,7 +10,7 @@ import apache_beam as beam
 
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.candidates import Candidate, ChosenDay, DayPool, best_distinct
-from chronoglot.transforms.base import PCollection, Stage
+from chronoglot.transforms.base import PCollection, Stage, grouped
 from chronoglot.transforms.counters import flat_map
 
 DayKey = tuple[str, int]
@@ -58,15 +58,11 @@ class PoolCandidates(Stage):
     def expand(self, inputs: tuple[PCollection, PCollection]) -> PCollection:
         offered, days = inputs
         # Not a Flatten: the local runner then stalls if a later stage reads the documents again.
-        keyed = days | beam.Map(lambda day: (_day_key(day), day)).with_output_types(
-            tuple[DayKey, Any]
-        )
+        by_day = grouped(days | beam.Map(lambda day: (_day_key(day), day)))
         return (
             offered
             | beam.CombinePerKey(_KeepBest(self.most, self.keep))
-            | beam.Map(
-                lambda day, by: _pool(day[0], day[1], by[day[0]]), beam.pvalue.AsMultiMap(keyed)
-            )
+            | beam.Map(lambda day, by: _pool(day[0], day[1], by.get(day[0], ())), by_day)
         )
 
 

@@ -10,11 +10,12 @@ from typing import Any
 import apache_beam as beam
 
 from chronoglot.model.events.named_lines import NamedLine, place_corrections
+from chronoglot.model.events.threads import cast_thread_votes
 from chronoglot.model.events.votes import (
     article_count,
     attention,
     cast_votes,
-    in_articles,
+    major_news,
     score_days,
     twinned_days,
 )
@@ -32,7 +33,8 @@ from chronoglot.transforms.timeline.named_lines import FindNamedLines, line_edit
 from chronoglot.transforms.timeline.topic_totals import SumByTopic
 
 Edge = tuple[Any, int]
-"""A language or the day of publication, and the day that is spoken for."""
+"""A language, a thread or the day of publication, and the day that is spoken for."""
+_THREAD = "#"
 
 
 @dataclass(eq=False)
@@ -70,6 +72,8 @@ class RankDates(Stage):
 def _votes(document: Document) -> Iterator[tuple[Edge, list[int]]]:
     for day, votes in cast_votes(document).items():
         yield (document.language, day.toordinal()), votes
+    for (name, day), number in cast_thread_votes(document):
+        yield (_THREAD + name, day.toordinal()), [number]
 
 
 def _references(document: Document) -> Iterator[tuple[Edge, list[int]]]:
@@ -89,11 +93,16 @@ def _choose_days(
     named: Iterable[tuple[str, NamedLine]],
 ) -> Iterator[ChosenDay]:
     (topic, counted), day = evidence, dt.date.fromordinal
+    tallies, threads = {}, []
     if ranker == FUSION:
-        tallies = {(day(target), language): votes for (language, target), votes in counted}
+        for (voter, target), votes in counted:
+            if voter.startswith(_THREAD):
+                threads.append(((voter.removeprefix(_THREAD), day(target)), votes[0]))
+            else:
+                tallies[day(target), voter] = votes
         scores, noticed = score_days(tallies, shipped_weights().days), attention(tallies)
         articles, twinned = article_count(tallies), twinned_days(tallies)
-        news = {date: votes["major"] for date, votes in in_articles(tallies).items()}
+        news = major_news(tallies)
     else:
         edges = {(day(source), day(target)): counts[0] for (source, target), counts in counted}
         days, articles, twinned, news = [source for source, _ in edges], math.inf, set(), {}
@@ -106,7 +115,16 @@ def _choose_days(
             placed = place_corrections(request, topic, lines, by_mentions=ranker == FUSION)
             corrected = [date for date, _ in placed]
             chosen = choose_days(
-                request, topic, scores, noticed, spares, articles, corrected, is_final, news
+                request,
+                topic,
+                scores,
+                noticed,
+                spares,
+                articles,
+                corrected,
+                is_final,
+                news,
+                threads,
             )
             for each in chosen:
                 yield replace(each, by_mentions=ranker == FUSION, has_twin=each.date in twinned)

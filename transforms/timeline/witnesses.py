@@ -2,7 +2,6 @@
 
 import functools
 from dataclasses import dataclass
-from typing import Any
 
 import apache_beam as beam
 
@@ -13,7 +12,7 @@ from chronoglot.model.events.witnesses import (
     with_witnesses,
 )
 from chronoglot.schemas.settings import Models
-from chronoglot.transforms.base import PCollection, Stage
+from chronoglot.transforms.base import PCollection, Stage, grouped
 from chronoglot.transforms.batches import flat_map_batches
 from chronoglot.transforms.cache.embeddings import load_embed
 from chronoglot.transforms.inference import RunModel
@@ -31,10 +30,10 @@ class SearchForReports(Stage):
         documents, drafts = inputs
         asked = beam.pvalue.AsList(drafts | beam.FlatMap(light_inquiries))
         found = documents | flat_map_batches("witnesses", gather_witnesses, asked)
-        by_day = beam.pvalue.AsMultiMap(found | beam.Map(tuple).with_output_types(tuple[str, Any]))
+        by_day = grouped(found)
         return (
             drafts
-            | beam.Map(lambda draft, found: (draft, list(found[day_key(draft)])), by_day)
+            | beam.Map(lambda draft, found: (draft, found.get(day_key(draft), [])), by_day)
             | RunModel(
                 "witnesses",
                 functools.partial(load_embed, self.models),

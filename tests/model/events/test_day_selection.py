@@ -10,6 +10,7 @@ from chronoglot.model.entries.reranked import write_reranked
 from chronoglot.model.events.candidates import find_candidates
 from chronoglot.model.events.event_search import find_events
 from chronoglot.model.events.excerpts import excerpts_of
+from chronoglot.model.events.names import names_of
 from chronoglot.model.events.shortlist import narrow
 from chronoglot.model.events.subject import Subject, weigh_by_subject
 from chronoglot.model.events.weights import shipped_weights
@@ -37,7 +38,7 @@ def translation():
 def drafts(embed):
     models = choose_models(["es"], ["en"], translator="apertium", device="cpu")
 
-    def composed(documents, scores, dates=None):
+    def composed(documents, scores, dates=None, threads=()):
         weights, by_day = shipped_weights(), defaultdict(list)
         request = TimelineRequest(target="en", dates=dates or len(scores))
         for each in excerpts_of(documents):
@@ -48,7 +49,12 @@ def drafts(embed):
         for day, score in scores.items():
             date = dt.date(2024, 3, day)
             chosen = ChosenDay(
-                request=request, topic="t", date=date, score=score, length=request.dates
+                request=request,
+                topic="t",
+                date=date,
+                score=score,
+                length=request.dates,
+                threads=threads,
             )
             pool = DayPool(topic="t", date=date, candidates=tuple(by_day[day]), chosen_by=(chosen,))
             pools += narrow(pool, lambda language, target: True, weights.sentences)
@@ -65,6 +71,14 @@ def told(drafts, translation):
 def test_an_event_is_told_once_in_the_readers_language(document, drafts, translation):
     articles = [document(ERUPTION_ES, language="es"), document(ERUPTION), document(AIRPORT)]
     assert told(drafts(articles, {4: 1}), translation) == {4: [ERUPTION, AIRPORT]}
+
+
+def test_a_thread_is_told_though_its_day_is_quieter(document, drafts, translation):
+    rebels = "Brelmark rebels seized the island's main port on Friday after a day of fighting."
+    articles = [document(ERUPTION), document(FERRIES, day=8), document(rebels, day=15)]
+    scores, thread = {4: 5, 8: 4, 15: 2.5}, tuple(names_of("Brelmark", "en"))
+    assert list(told(drafts(articles, scores, 2), translation)) == [4, 8]
+    assert list(told(drafts(articles, scores, 2, thread), translation)) == [4, 15]
 
 
 def test_a_retelling_is_only_a_runner_up(document, drafts, translation):

@@ -5,8 +5,10 @@ import pytest
 
 from chronoglot.model.events.excerpts import excerpts_of
 from chronoglot.model.events.key_days import major_days
+from chronoglot.model.events.names import names_of
 from chronoglot.model.events.repeats import without_repeats
 from chronoglot.model.events.subject import Subject, find_subject, weigh_by_subject
+from chronoglot.model.events.threads import cast_thread_votes
 from chronoglot.model.events.votes import KINDS, cast_votes, score_days, twinned_days
 from chronoglot.model.ranking.top_days import choose_days, timeline_length
 from chronoglot.schemas.settings import TimelineRequest
@@ -180,3 +182,27 @@ def test_a_large_story_is_as_long_as_its_days_that_stand_out():
 def test_a_timeline_of_more_than_five_days_has_five_to_ten_key_events(days, key):
     scores = {march(1) + dt.timedelta(5 * n): n for n in range(days)}
     assert len(major_days(scores)) == key
+
+
+def test_those_who_act_in_a_major_event_get_its_vote_and_its_source_does_not(document):
+    text = (
+        "Brelmark rebels seized the capital and overthrew President Marenco on Monday after a week "
+        "of heavy fighting, Sonnet reported."
+    )
+    [judged] = excerpts_of([document(text)])
+    votes = dict(cast_thread_votes(weigh_by_subject(judged, Subject())))
+    [rebels], [source] = names_of("Brelmark", "en"), names_of("Sonnet", "en")
+    assert votes[rebels, march(4)] > 300
+    assert (source, march(4)) not in votes
+
+
+def test_a_thread_of_quiet_days_enters_the_running_with_its_best_four():
+    scores = {march(day): 100.0 - day for day in range(1, 32)}
+    votes = [(("", march(day)), 1000) for day in range(1, 32)]
+    votes += [(("rebels", march(day)), 900 + day) for day in range(20, 30)]
+    # As loud in all, but on too few days.
+    votes += [(("envoy", march(day)), 5000) for day in (30, 31)]
+    request = TimelineRequest(target="en", dates=2)
+    days = choose_days(request, "t", scores, scores, spares=True, thread_votes=votes)
+    assert [each.date.day for each in days] == [*range(1, 10), 26, 27, 28, 29]
+    assert [each.threads for each in days[-5:]] == [(), *[("rebels",)] * 4]
