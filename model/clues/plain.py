@@ -15,9 +15,17 @@ _WINDOW = 3
 _DAMPING = 0.85
 _ITERATIONS = 30
 _LONGEST_PHRASE = 4
-_JOINER = regex.compile(r"[ \-]?")
-_PARTICLES = set("的了在是和")
+_JOINER = regex.compile(r"[ \-·]?")
+# Nouns and names, verbs, abbreviations, set phrases, attributes and Latin words.
+_CONTENT_TAGS = ("n", "v", "j", "l", "b", "eng")
 _DIGIT_GROUPING = {".", ","}
+
+
+class _Word(NamedTuple):
+    start: int
+    text: str
+    is_slight: bool
+    weak: bool
 
 
 class _Token(NamedTuple):
@@ -28,7 +36,7 @@ class _Token(NamedTuple):
     follows: bool
     """Whether it comes right after the previous content word."""
     weak: bool
-    """A Chinese character that is a stop word alone, but may be part of a word."""
+    """A character that says nothing alone, but may be part of a word."""
 
 
 def plain_clues(sentences: Sequence[str], language: str, count: int) -> list[str]:
@@ -76,22 +84,40 @@ def rank_words(sentences: Sequence[Sequence[str]]) -> dict[str, float]:
 
 
 def _content_words(sentence: str, language: str) -> Iterator[_Token]:
-    skipped = stop_words(language)
     end = None
-    for match in _WORD.finditer(sentence):
-        text = match.group()
-        word = text.lower()
-        is_number = word.isdigit()
-        weak = word in skipped and word not in _PARTICLES and is_unspaced(word)
-        if not (is_number or weak) and (word in skipped or (len(word) == 1 and word.isascii())):
+    for start, text, is_slight, weak in (_chinese if language == "zh" else _words)(
+        sentence, language
+    ):
+        if is_slight:
             end = None
             continue
-        gap = None if end is None else sentence[end : match.start()]
+        gap = None if end is None else sentence[end:start]
         follows = gap is not None and bool(
-            _JOINER.fullmatch(gap) or (is_number and _continues_number(sentence, match.start()))
+            _JOINER.fullmatch(gap) or (text.isdigit() and _continues_number(sentence, start))
         )
-        end = match.end()
-        yield _Token(word, match.start(), end, text[0].isupper(), follows, weak)
+        end = start + len(text)
+        yield _Token(text.lower(), start, end, text[0].isupper(), follows, weak)
+
+
+def _words(sentence: str, language: str) -> Iterator[_Word]:
+    skipped = stop_words(language)
+    for match in _WORD.finditer(sentence):
+        word = match[0].lower()
+        weak = word in skipped and is_unspaced(word)
+        is_slight = word in skipped or (len(word) == 1 and word.isascii())
+        yield _Word(match.start(), match[0], is_slight and not (weak or word.isdigit()), weak)
+
+
+def _chinese(sentence: str, language: str) -> Iterator[_Word]:
+    """By jieba's dictionary and parts of speech. A lone character may end a name that it lacks."""
+    import rjieba
+
+    start, skipped = 0, stop_words(language)
+    for word, tag in rjieba.tag(sentence):
+        is_content = tag.startswith(_CONTENT_TAGS) and word not in skipped and word.isalnum()
+        if word != "·":
+            yield _Word(start, word, not is_content, len(word) == 1)
+        start += len(word)
 
 
 def _continues_number(sentence: str, start: int) -> bool:
@@ -112,6 +138,7 @@ def _phrases(
         return right.follows and (
             (left.capitalized and right.capitalized)
             or _continues_number(sentence, right.start)
+            or sentence[left.end : right.start] == "·"
             or (together > 1 and 2 * together > rarer)
         )
 
@@ -121,12 +148,12 @@ def _phrases(
             runs[-1].append(token)
         else:
             runs.append([token])
-    # One Chinese character is seldom a word, so those left alone go in twos or not at all.
+    # One Japanese character is seldom a word, so those left alone go in twos or not at all.
     waiting = None
     for run in runs:
         if all(token.weak for token in run):
             waiting = None
-        elif len(run) > 1 or not is_unspaced(run[0].word):
+        elif len(run) > 1 or len(run[0].word) > 1 or not is_unspaced(run[0].word):
             waiting = None
             yield run
         elif waiting and run[0].follows:

@@ -220,3 +220,14 @@ def test_the_launcher_reads_a_checkpoint_without_torch_or_spacy(checkpoint):
         "print({'torch', 'spacy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "es\nset()\n"
+
+
+def test_chinese_clues_are_whole_words_and_names():
+    sentences = (
+        "朝鲜领导人金正恩周一视察了东部的导弹基地。",
+        "国防部发言人卡琳·皮埃尔说这是刺激性的举动。",
+        "金正恩下令再次发射导弹，国防部发表了声明。",
+    )
+    clues = plain_clues(sentences, "zh", 20)
+    assert {"金正恩", "导弹", "国防部", "卡琳·皮埃尔", "刺激性"} <= set(clues)
+    assert not {"部发", "激性", "金正", "正恩"} & set(clues)
