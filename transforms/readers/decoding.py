@@ -68,4 +68,11 @@ def _sample(lines: Iterable[bytes]) -> bytes:
             break
     richest = sorted(telling, reverse=True)[: (len(telling) + 1) // 2]
     before = itertools.accumulate((count for count, _ in richest), initial=0)
-    return b"".join(line for (_, line), had in zip(richest, before, strict=False) if had < _ENOUGH)
+    sample = b"".join(
+        line for (_, line), had in zip(richest, before, strict=False) if had < _ENOUGH
+    )
+    # Text in another encoding is mostly unsound as UTF-8, so a byte in ten or fewer is a stray.
+    sound = sample.decode(errors="ignore").encode()
+    return (
+        sound if 10 * (len(sample) - len(sound)) <= len(sound.translate(None, _ASCII)) else sample
+    )

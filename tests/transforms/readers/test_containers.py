@@ -292,6 +292,14 @@ def test_a_stray_byte_costs_only_its_record(tmp_path, text):
     assert ([each.text for each in articles], lost.position) == ([f"{text} {text}"] * 2, "line 1")
 
 
+def test_a_stray_byte_in_the_richest_line_does_not_change_the_encoding(tmp_path):
+    text = TEXTS["cp1251"]
+    spoiled = json_lines([{"text": f"{text} # {text}"}]).encode().replace(b"#", b"\x96")
+    content = spoiled + json_lines([{"text": text}]).encode()
+    [article], [lost] = read(write(tmp_path / "a.jsonl", content))
+    assert (article.text, lost.position) == (text, "line 1")
+
+
 @pytest.mark.parametrize(
     ("declared", "true"), [("cp1251", "cp1251"), ("cp1251", "utf-8"), ("utf-8", "utf-16")]
 )
