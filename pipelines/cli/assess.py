@@ -5,7 +5,8 @@ import dataclasses
 import json
 from collections.abc import Mapping
 
-from chronoglot.pipelines.cli.summary_flags import add_device_flag, language
+from chronoglot.pipelines.cli.job_flags import add_device_flag
+from chronoglot.pipelines.cli.summary_flags import language
 
 _FORMAT = 1
 

@@ -45,19 +45,31 @@ def add_leads_flag(group: argparse._ActionsContainer) -> None:
 
 def add_model_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("models")
+    add_translator_flags(group)
+    add_embedder_flags(group)
+
+
+def add_translator_flags(group: argparse._ActionsContainer) -> None:
     group.add_argument(
         "--translator",
         default="auto",
         metavar="auto|apertium|llm:MODEL|MODEL",
         help="MODEL is a hub id or folder (default: the best available for each pair)",
     )
-    add_llm_flag(group)
-    add_embedder_flags(group)
+    group.add_argument(
+        "--llm-url",
+        metavar="URL",
+        help="an OpenAI-compatible server for llm:MODEL; its key comes from OPENAI_API_KEY",
+    )
 
 
 def add_embedder_flags(group: argparse._ActionsContainer) -> None:
     group.add_argument("--embedder", metavar="MODEL", help="a sentence-transformers model")
-    group.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
+    add_worker_flags(group)
+
+
+def add_worker_flags(group: argparse._ActionsContainer) -> None:
+    add_device_flag(group)
     group.add_argument(
         "--accelerator",
         default="",
@@ -66,12 +78,8 @@ def add_embedder_flags(group: argparse._ActionsContainer) -> None:
     )
 
 
-def add_llm_flag(group: argparse._ActionsContainer) -> None:
-    group.add_argument(
-        "--llm-url",
-        metavar="URL",
-        help="an OpenAI-compatible server for llm:MODEL; its key comes from OPENAI_API_KEY",
-    )
+def add_device_flag(group: argparse._ActionsContainer) -> None:
+    group.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
 
 
 def intake_from(args: argparse.Namespace, *, require_date: bool = False) -> "Intake":

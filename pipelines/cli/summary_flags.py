@@ -2,28 +2,15 @@
 
 import argparse
 
-from chronoglot.pipelines.cli.job_flags import add_llm_flag
+from chronoglot.pipelines.cli.job_flags import add_translator_flags, add_worker_flags
 
 
 def add_translation_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--target", type=language, required=True, metavar="LANG", help="language of the summaries"
     )
-    parser.add_argument(
-        "--translator",
-        default="auto",
-        metavar="auto|apertium|llm:MODEL|MODEL",
-        help="MODEL is a hub id or folder (default: the best available for each pair)",
-    )
-    add_llm_flag(parser)
-    add_device_flag(parser)
-    parser.add_argument(
-        "--accelerator", default="", metavar="HINT", help="Beam resource hint for the model stages"
-    )
-
-
-def add_device_flag(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
+    add_translator_flags(parser)
+    add_worker_flags(parser)
 
 
 def language(text: str) -> str:

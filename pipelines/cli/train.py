@@ -5,8 +5,8 @@ import argparse
 import msgspec
 
 from chronoglot.model.cgs.checkpoint_files import DEFAULT_BACKBONE
-from chronoglot.pipelines.cli.job_flags import whole
-from chronoglot.pipelines.cli.summary_flags import add_device_flag, language
+from chronoglot.pipelines.cli.job_flags import add_device_flag, whole
+from chronoglot.pipelines.cli.summary_flags import language
 from chronoglot.schemas.checkpoints import SIZES, VARIANTS
 
 
@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         const=DEFAULT_BACKBONE,
         metavar="MODEL",
-        help=f"train only new layers around this pretrained model (alone: {DEFAULT_BACKBONE})",
+        help=f"adapt this pretrained model, and add the layers (alone: {DEFAULT_BACKBONE})",
     )
     model.add_argument("--size", choices=SIZES, default="small", help="default: small, for a CPU")
     model.add_argument("--variant", choices=VARIANTS, help="default: cgs")
