@@ -62,6 +62,7 @@ def build_timelines(
     stories: int | Literal["all"] | None = None,
     edits: Location | None = None,
     retire: Sequence[str] = (),
+    restore: Sequence[str] = (),
     keep_columns: Sequence[str] = (),
     dossier: Location | None = None,
 ) -> list[Timeline]:
@@ -119,6 +120,7 @@ def build_timelines(
             edits=edits,
             dossier=dossier or (None if output else False),
             retire=[retire] if isinstance(retire, str) else retire,
+            restore=[restore] if isinstance(restore, str) else restore,
         ).run()
     ordered = sorted(built.timelines.values(), key=lambda t: (t.topic, targets.index(t.language)))
     return _Timelines(ordered)

@@ -38,7 +38,7 @@ CONVERTERS: dict[str, Callable[[Hop], Path]] = {
 
 # OPUS-MT models that are not named after their pair.
 _OPUS_NAMES = {("pt", "en"): "ROMANCE-en", ("en", "pt"): "tc-big-en-pt"}
-# Where SmolLM3 was measured to be good. docs/models.md has the scores.
+# Where SmolLM3 is good. docs/models.md has the scores of some.
 _SMOLLM3_PAIRS = {
     *((source, "en") for source in ("de", "es", "fr", "it", "pt", "zh")),
     *(("en", target) for target in ("de", "es", "fr", "it", "zh")),

@@ -29,6 +29,7 @@ from chronoglot.pipelines.dossier.dossier import INDEXES
 from chronoglot.schemas.answers import Finding
 from chronoglot.schemas.articles import DEFAULT_TOPIC, Article, Document
 from chronoglot.schemas.cache_rows import text_key
+from chronoglot.transforms.exports.escaping import site_name
 
 _log = logging.getLogger("chronoglot")
 
@@ -94,5 +95,6 @@ def _lexicons(home: Path, maker: str) -> Iterator[Lexicon]:
 def _document(article: Article) -> Document:
     """Tagged by the built-in rules, since another tagger would take minutes over every sentence."""
     document = clean_article(article)
-    document = replace(document, topic=DEFAULT_TOPIC, outlet=article.outlet, extra=article.extra)
+    outlet = article.outlet or site_name(article.url)
+    document = replace(document, topic=DEFAULT_TOPIC, outlet=outlet, extra=article.extra)
     return with_mentions(document, find_mentions(document, "builtin"))

@@ -40,6 +40,7 @@ def plan_steps(
     for name in summarizers:
         if not any(name in row.summarizers for row in rows.values()):
             summarizer_for(methods[0], name)
+            raise InputError(f"evaluate does not run {name}. Score its timelines with --system.")
     for name in rankers:
         if not any(name in row.rankers for row in rows.values()):
             ranker_for(methods[0], name)

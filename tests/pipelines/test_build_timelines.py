@@ -83,3 +83,14 @@ def test_read_timeline_names_a_file_that_is_not_one(scratch):
     (scratch / "run.json").write_text('{"format": 1}')
     with pytest.raises(InputError, match=r"run\.json is damaged or not a timeline"):
         read_timeline(scratch / "run.json")
+
+
+def test_a_retired_topic_stays_away_until_it_is_restored(scratch):
+    def topics(**change):
+        records = [each | {"topic": name} for each in RECORDS for name in ("dam", "flood")]
+        build_timelines(records, "en", output=scratch / "out", **QUICK, **change)
+        return sorted(each.parts[-3] for each in scratch.glob("out/*/en/timeline.json"))
+
+    assert topics() == ["dam", "flood"]
+    assert topics(retire="flood") == topics() == ["dam"]
+    assert topics(restore="flood") == ["dam", "flood"]

@@ -31,7 +31,15 @@ ARTICLES = [
     ),
     article("dam", 2, 1, id="toll-6", date="2031-05-06", text=TOLLS[6], outlet="Orlu Post"),
     article("dam", 2, 1, id="toll-9", date="2031-05-09", text=TOLLS[9], **SPANISH),
-    article("dam", 2, 1, id="toll-15", date="2031-05-15", text=TOLLS[15], outlet="The Courier"),
+    article(
+        "dam",
+        2,
+        1,
+        id="toll-15",
+        date="2031-05-15",
+        text=TOLLS[15],
+        url="https://www.courier.example/a",
+    ),
 ]
 
 
@@ -79,7 +87,7 @@ def test_a_toll_is_shown_over_time_with_its_outlets(desk, capsys):
         "31 p",
         "El Valle",
         "47",
-        "Courier",
+        "courier.example",
     ]
     places = list(map(shown.index, parts))
     assert places == sorted(places)

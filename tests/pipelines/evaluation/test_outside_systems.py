@@ -124,6 +124,7 @@ def test_outside_systems_stand_beside_the_methods(data):
         ({"dam.txt": FIFTH}, "--system =s", "give it a printable name"),
         ({"dam.txt": FIFTH}, "--system a=s/dam.txt", "'s/dam.txt' is not a local folder"),
         ({"dam.txt": FIFTH}, "--methods none --rankers pagerank", "takes no --summarizers or"),
+        ({"dam.txt": FIFTH}, "--methods fusion --summarizers fusion,llm:x", "does not run llm:x"),
     ],
 )
 def test_a_wrong_system_is_refused_before_any_work(data, capsys, files, flags, message):
