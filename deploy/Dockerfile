@@ -13,6 +13,7 @@ ARG TORCH=cpu
 ARG LANGUAGES=en,es,fr,it,de
 ARG TARGETS=en
 ARG TRANSLATOR=auto
+ARG SUMMARIZER=""
 ARG DEBIAN_PACKAGES=""
 
 # torch's CUDA build brings its own libraries. Dataflow mounts the driver at /usr/local/nvidia.
@@ -37,7 +38,8 @@ RUN pip install --no-cache-dir uv \
         ".[gcp]" "apache-beam==${BEAM}"
 
 COPY deploy/bake_models.py ./
-RUN python bake_models.py --languages ${LANGUAGES} --targets ${TARGETS} --translator ${TRANSLATOR}
+RUN python bake_models.py --languages ${LANGUAGES} --targets ${TARGETS} --translator ${TRANSLATOR} \
+    --summarizer=${SUMMARIZER}
 
 WORKDIR /
 COPY --from=beam /opt/apache/beam /opt/apache/beam

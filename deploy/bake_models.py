@@ -14,9 +14,18 @@ def main() -> None:
     parser.add_argument("--languages", type=comma_list, required=True, help="of the articles")
     parser.add_argument("--targets", type=comma_list, required=True)
     parser.add_argument("--translator", default="auto")
+    parser.add_argument(
+        "--summarizer", choices=("", "cgs"), default="", help="bake its backbone too"
+    )
     args = parser.parse_args()
 
-    models = choose_models(args.languages, args.targets, translator=args.translator, device="cpu")
+    models = choose_models(
+        args.languages,
+        args.targets,
+        translator=args.translator,
+        device="cpu",
+        summarizer=args.summarizer,
+    )
     if missing := models.translation.missing:
         raise SystemExit("\n".join(each.advice for each in missing))
     assert models.embedder is not None
@@ -24,7 +33,10 @@ def main() -> None:
     prepare_translation(models.translation)
     # A GPU runs the original weights, not the converted ones.
     hops = (hop for route in models.translation.routes for hop in route.hops)
-    for model in {models.embedder, *(hop.model for hop in hops if hop.engine != "apertium")}:
+    used = {models.embedder, *(hop.model for hop in hops if hop.engine != "apertium")}
+    if models.checkpoint and models.checkpoint.manifest.backbone:
+        used.add(models.checkpoint.manifest.backbone)
+    for model in used:
         print(f"{model.name}@{model.revision}: {model_folder(model)}")
 
 

@@ -11,12 +11,19 @@ import msgspec
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.models import ModelRef
 
-CHECKPOINT_FORMAT = 2
-"""Format 2 is for a checkpoint with a backbone. Any other is still written in format 1."""
+CHECKPOINT_FORMAT = 3
+"""A checkpoint is written in the lowest format that holds it: 2 has a backbone, and 3 these."""
+_SINCE_FORMAT_3 = ("rank", "fills")
 HUB = "hf://"
 PLAIN_CLUES = "plain"
 Precision = Literal["fp32", "bf16"]
-_LARGEST_SETTING = {"width": 4096, "inner_width": 16_384, "vocabulary": 256_000, "heads": 64}
+_LARGEST_SETTING = {
+    "width": 4096,
+    "inner_width": 16_384,
+    "vocabulary": 256_000,
+    "heads": 64,
+    "rank": 256,
+}
 _MOST_LAYERS = 48
 _MOST_OF_ANYTHING = 8192
 
@@ -39,6 +46,9 @@ VARIANTS = {
     "ats-ne": Variant("article", graph=False, lexicon="naive"),
     "ats-a": Variant("article", graph=False, lexicon="adapt"),
 }
+"""The paper's."""
+NO_CLUES = "backbone"
+ALL_VARIANTS = VARIANTS | {NO_CLUES: Variant(None, graph=False, lexicon=None)}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -64,16 +74,21 @@ class Architecture:
     max_clue_tokens: int = 256
     max_article_tokens: int = 1024
     max_summary_tokens: int = 160
+    rank: int = 0
+    """Of the updates to a backbone's own layers. With 0 there are none."""
+    fills: bool = False
+    """Whether a backbone writes on until it has as many sentences as were asked for."""
 
     def __post_init__(self) -> None:
-        if self.variant not in VARIANTS:
-            raise InputError(f"variant {self.variant!r} is not one of {', '.join(VARIANTS)}")
+        if self.variant not in ALL_VARIANTS:
+            raise InputError(f"variant {self.variant!r} is not one of {', '.join(ALL_VARIANTS)}")
         for field in dataclasses.fields(self):
             value = getattr(self, field.name)
             most = _MOST_LAYERS if field.name.endswith("layers") else _MOST_OF_ANYTHING
             most = _LARGEST_SETTING.get(field.name, most)
-            if field.type is int and not (type(value) is int and 1 <= value <= most):
-                raise InputError(f"{field.name} must be from 1 to {most}, not {value!r}")
+            least = int(field.name != "rank")
+            if field.type is int and not (type(value) is int and least <= value <= most):
+                raise InputError(f"{field.name} must be from {least} to {most}, not {value!r}")
         if self.width % self.heads or self.width % 2:
             raise InputError(f"width {self.width} must be even and a multiple of heads")
         if not 0 <= self.dropout < 1:
@@ -81,7 +96,7 @@ class Architecture:
 
     @property
     def parts(self) -> Variant:
-        return VARIANTS[self.variant]
+        return ALL_VARIANTS[self.variant]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -98,6 +113,8 @@ class Schedule:
     """The last share of the steps, over which the rate goes to zero."""
     validate_every: int = 1000
     seed: int = 0
+    frozen: bool = False
+    """Whether a backbone's updates stay as they are, so that it need pass over a pair only once."""
 
     def __post_init__(self) -> None:
         for name in ("batch_tokens", "learning_rate", "warmup", "validate_every"):
@@ -142,18 +159,19 @@ AROUND_A_BACKBONE = (
         encoder_layers=1,
         norm_first=True,
         clues=20,
-        max_sentences=5,
+        max_sentences=8,
         max_sentence_tokens=80,
         max_clue_tokens=64,
-        max_summary_tokens=96,
+        max_summary_tokens=160,
+        rank=8,
     ),
     Schedule(
-        steps=1500,
-        batch_tokens=4000,
-        learning_rate=2e-3,
+        steps=500,
+        batch_tokens=1600,
+        learning_rate=5e-4,
         warmup=30,
         cooldown=0.5,
-        validate_every=50,
+        validate_every=100,
     ),
 )
 
@@ -175,7 +193,11 @@ class Manifest:
 
     def to_json(self) -> str:
         fields = {name: x for name, x in dataclasses.asdict(self).items() if x is not None}
-        return json.dumps({"format": 2 if self.backbone else 1, **fields}, indent=2)
+        shape = fields["architecture"]
+        version = 3 if any(map(shape.get, _SINCE_FORMAT_3)) else 2 if self.backbone else 1
+        if version < 3:
+            fields["architecture"] = {k: x for k, x in shape.items() if k not in _SINCE_FORMAT_3}
+        return json.dumps({"format": version, **fields}, indent=2)
 
     @classmethod
     def from_json(cls, text: bytes, place: str) -> "Manifest":
@@ -217,9 +239,13 @@ class CheckpointRef:
     """A checkpoint as settled at launch. A worker that finds other weights there refuses them."""
 
     location: str
-    """An absolute path, a URL, or hf://OWNER/NAME[@REVISION]. Empty for the untrained start."""
+    """An absolute path, a URL, or hf://OWNER/NAME[@REVISION]. Empty for the one that we ship."""
     manifest: Manifest
 
     @property
     def on_hub(self) -> bool:
         return self.location.startswith(HUB)
+
+    @property
+    def as_model(self) -> ModelRef:
+        return ModelRef(self.location or "ClueGraphSum", self.manifest.fingerprint)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 DEFAULT_SUMMARIZER = "agc-lead"
+DEFAULT_SENTENCES = 3
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -65,6 +66,8 @@ class ArticleSummary:
     source_language: str
     original: tuple[str, ...]
     """The article's own sentences that were chosen, or that the model read, word for word."""
+    as_read: tuple[str, ...] = ()
+    """The translations of `original` that the model read, if it wrote in their language."""
     runners_up: tuple[str, ...] = ()
     """Its next best sentences, which stand in where a translation fails."""
     generated: bool = False

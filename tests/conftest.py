@@ -22,6 +22,7 @@ settings.load_profile("seeded")
 SLOW_FILES = [
     "*/test_cuda.py",
     "model/cgs/test_joined.py",
+    "model/cgs/test_shipped.py",
     "model/embedding/*",
     "model/entries/*",
     "model/translation/test_apertium.py",

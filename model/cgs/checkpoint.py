@@ -18,10 +18,9 @@ from chronoglot.model.cgs.checkpoint_files import (
 from chronoglot.model.cgs.joined import JoinedNetwork
 from chronoglot.model.cgs.network import Network
 from chronoglot.model.cgs.vocabulary import Vocabulary
-from chronoglot.schemas.checkpoints import CheckpointRef, Manifest
+from chronoglot.schemas.checkpoints import CheckpointRef, Manifest, Precision
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.files import Folder
-from chronoglot.schemas.models import ModelRef
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +37,9 @@ def save_checkpoint(
     vocabulary: Vocabulary | None,
 ) -> None:
     """Writes the manifest last, with its fingerprint."""
-    serialized = safetensors.torch.save({name: x.cpu() for name, x in weights.items()})
+    # A backbone's updates are most of the file, and are rounded more coarsely when it runs.
+    halved = {name: x.bfloat16() for name, x in weights.items() if name.startswith("updates.")}
+    serialized = safetensors.torch.save({k: x.cpu() for k, x in {**weights, **halved}.items()})
     fingerprint = _fingerprint(manifest, serialized, vocabulary.serialized if vocabulary else b"")
     manifest = dataclasses.replace(manifest, fingerprint=fingerprint)
     if vocabulary:
@@ -62,16 +63,22 @@ def load_checkpoint(ref: CheckpointRef, device: str = "cpu") -> Checkpoint:
     return Checkpoint(ref.manifest, network.to(device).eval(), pieces)
 
 
-def load_joined(ref: CheckpointRef, backbone: ModelRef, device: str = "cpu") -> JoinedNetwork:
-    """With no location, the new layers are untrained, and their gates are shut."""
-    manifest = ref.manifest
-    pretrained = Backbone(backbone, manifest.source_language, manifest.target_language, device)
-    network = JoinedNetwork(manifest, pretrained)
+def join(
+    manifest: Manifest, start: CheckpointRef | None, device: str, precision: Precision
+) -> JoinedNetwork:
+    """A network around the manifest's backbone. Its gates are shut, but for what `start` has."""
+    assert manifest.backbone
+    languages = manifest.source_language, manifest.target_language
+    network = JoinedNetwork(manifest, Backbone(manifest.backbone, *languages, device, precision))
+    if not start:
+        return network.eval()
     try:
-        if ref.location:
-            network.load_state_dict(safetensors.torch.load(_read_weights(ref, b"")))
+        weights = safetensors.torch.load(_read_weights(start, b""))
+        # Another variant takes the parts that both have.
+        is_same = start.manifest.architecture.variant == manifest.architecture.variant
+        network.load_state_dict(weights, strict=is_same)
     except (RuntimeError, safetensors.SafetensorError) as error:
-        raise InputError(f"The checkpoint {ref.location} is malformed: {error}") from error
+        raise InputError(f"The checkpoint {start.location} is malformed: {error}") from error
     return network.eval()
 
 

@@ -2,15 +2,16 @@
 
 import os
 import re
+from pathlib import Path
 
 from chronoglot.model.runtime.hub import first_line
-from chronoglot.model.runtime.model_files import resolve_model
-from chronoglot.schemas.checkpoints import AROUND_A_BACKBONE, HUB, CheckpointRef, Manifest
+from chronoglot.schemas.checkpoints import HUB, CheckpointRef, Manifest
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.files import absolute, open_file
 
 MANIFEST, WEIGHTS, VOCABULARY = "checkpoint.json", "model.safetensors", "vocabulary.model"
-DEFAULT_BACKBONE = "google/flan-t5-base"
+DEFAULT_BACKBONE = "facebook/bart-large-cnn"
+_SHIPPED = str(Path(__file__).with_name("data"))
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*(@[\w.-]+)?")
 _LARGEST_MANIFEST = 65_536
 
@@ -27,6 +28,7 @@ def resolve_checkpoint(place: str | os.PathLike[str] | CheckpointRef) -> Checkpo
 
 
 def read_file(folder: str, name: str, most: int = -1) -> bytes:
+    folder = folder or _SHIPPED
     try:
         path = _download(folder, name) if folder.startswith(HUB) else f"{folder}/{name}"
         with open_file(path) as file:
@@ -53,12 +55,6 @@ def _download(folder: str, name: str) -> str:
         ) from error
 
 
-def starting_point() -> CheckpointRef:
-    """What runs with no checkpoint: the default backbone, which summarizes in English alone."""
-    manifest = Manifest(
-        source_language="en",
-        target_language="en",
-        architecture=AROUND_A_BACKBONE[0],
-        backbone=resolve_model(DEFAULT_BACKBONE),
-    )
-    return CheckpointRef("", manifest)
+def shipped_checkpoint() -> CheckpointRef:
+    """What runs with no --checkpoint. Each worker finds it in its own copy of the package."""
+    return CheckpointRef("", resolve_checkpoint(_SHIPPED).manifest)

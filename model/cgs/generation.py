@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from chronoglot.model.cgs.checkpoint import Checkpoint, load_checkpoint, load_joined
+from chronoglot.model.cgs.checkpoint import Checkpoint, join, load_checkpoint
 from chronoglot.model.cgs.encoder_input import encode_source
 from chronoglot.model.cgs.joined import JoinedNetwork
 from chronoglot.model.cgs.precision import default_precision
@@ -15,7 +15,7 @@ from chronoglot.model.cgs.search import beam_search
 from chronoglot.model.clues.graph import build_article_graph
 from chronoglot.schemas.checkpoints import CheckpointRef, Manifest
 from chronoglot.schemas.errors import ChronoglotError
-from chronoglot.schemas.summaries import ArticleGraph, ArticleText, Brief
+from chronoglot.schemas.summaries import DEFAULT_SENTENCES, ArticleGraph, ArticleText, Brief
 
 BATCH_SIZES = {"cpu": 96, "cuda": 512}
 _WITH_A_BACKBONE = {"cpu": 32, "cuda": 256}
@@ -27,6 +27,7 @@ class Generator:
     def __init__(self, model: Checkpoint | JoinedNetwork, manifest: Manifest) -> None:
         self.model, self.manifest = model, manifest
         if isinstance(model, JoinedNetwork):
+            model.freeze()
             self.batch_size = _WITH_A_BACKBONE[model.device.type]
             return
         self.batch_size = BATCH_SIZES[model.network.device.type]
@@ -39,13 +40,14 @@ class Generator:
         language = self.manifest.source_language
         texts = (tuple(dict.fromkeys(each.text for each in brief.sources)) for brief in briefs)
         articles = (ArticleText(article_id="", language=language, sentences=each) for each in texts)
-        return self.write_from(
-            [build_article_graph(clues_for_model(a, self.manifest)) for a in articles]
-        )
+        graphs = [build_article_graph(clues_for_model(a, self.manifest)) for a in articles]
+        return self.write_from(graphs, [each.sentences for each in briefs])
 
-    def write_from(self, graphs: Sequence[ArticleGraph]) -> list[str]:
+    def write_from(self, graphs: Sequence[ArticleGraph], lengths: Sequence[int] = ()) -> list[str]:
+        """`lengths` are in sentences. Only a backbone can be held to one."""
         if isinstance(model := self.model, JoinedNetwork):
-            return list(map(model.backbone.text, self.search(list(map(model.read, graphs)))))
+            read = map(model.read, graphs, lengths or [DEFAULT_SENTENCES] * len(graphs))
+            return list(map(model.backbone.text, self.search(list(read))))
         sources = [encode_source(each, model.vocabulary, model.network.shape) for each in graphs]
         return list(map(model.vocabulary.decode, self.search(sources)))
 
@@ -80,6 +82,7 @@ class Generator:
 
 
 def load_generator(ref: CheckpointRef, device: str) -> Generator:
-    backbone = ref.manifest.backbone
-    model = load_joined(ref, backbone, device) if backbone else load_checkpoint(ref, device)
-    return Generator(model, ref.manifest)
+    if not ref.manifest.backbone:
+        return Generator(load_checkpoint(ref, device), ref.manifest)
+    precision = default_precision(torch.device(device))
+    return Generator(join(ref.manifest, ref, device, precision), ref.manifest)

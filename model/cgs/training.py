@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import torch
 
-from chronoglot.model.cgs.checkpoint import load_joined, save_checkpoint
+from chronoglot.model.cgs.checkpoint import join, save_checkpoint
 from chronoglot.model.cgs.checkpoint_files import (
     MANIFEST,
     read_file,
@@ -49,9 +49,9 @@ def train_checkpoint(
     graphs = pair_graphs(pairs, manifest, output, report)
     network: Network | JoinedNetwork
     if recipe.backbone:
-        network = load_joined(CheckpointRef("", manifest), recipe.backbone, device)
-        if start:
-            network.load_state_dict(load_joined(start, recipe.backbone, device).state_dict())
+        network = join(manifest, start, device, recipe.precision)
+        if recipe.schedule.frozen or not recipe.architecture.rank:
+            network.freeze()
         examples: Sequence[Any] = study_pairs(pairs, graphs, network, report)
     else:
         vocabulary, network = own_model(corpus, recipe, output * resuming, start, report)
@@ -121,7 +121,8 @@ def _identity(corpus: Corpus, recipe: Recipe, start: CheckpointRef | None) -> di
 def _claim(output: str, identity: dict[str, Any]) -> None:
     if Folder(output).exists(RECIPE):
         earlier = json.loads(read_file(output, RECIPE))
-        if changed := [name for name, value in identity.items() if earlier.get(name) != value]:
+        # A setting that an earlier release did not have was off.
+        if changed := [k for k, x in identity.items() if (earlier.get(k) or 0) != (x or 0)]:
             raise InputError(
                 f"{output} holds a training run that differs in: {', '.join(changed)}. "
                 f"Repeat its settings to resume it (see {RECIPE}), or choose another --output."

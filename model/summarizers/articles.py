@@ -144,5 +144,6 @@ def as_written(graph: ArticleGraph, text: str, language: str, sentences: int) ->
         clues=graph.clues,
         source_language=graph.translated_from or graph.language,
         original=own_sentences(graph, range(len(graph.sentences))),
+        as_read=graph.sentences if graph.originals and graph.language == language else (),
         generated=True,
     )

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from chronoglot.model.clues.articles import keep_sentences
+from chronoglot.model.faithfulness.checker import check
 from chronoglot.model.summarizers.abstractive import (
     claim_of,
     closest,
@@ -43,6 +44,14 @@ def translate_articles(
         )
 
     return list(map(translated, articles))
+
+
+def translate_for_a_model(
+    articles: Sequence[ArticleText], translator: CheckedTranslator, target: str
+) -> list[ArticleText]:
+    """With the exact checks alone: what the model writes is checked against the originals."""
+    quick = dataclasses.replace(translator, check=lambda claims: check(claims, None))
+    return translate_articles(articles, quick, target)
 
 
 def write_summaries(
@@ -97,8 +106,8 @@ def _checked_lines(
 ) -> list[list[_Line]]:
     """A written sentence that fails the check gives way to the sentence that it retells.
 
-    With none, it is made up, and is dropped. But in another language than its article's it may
-    only have no word in common with its source, so it stays with its warning.
+    With none, it is made up, and is dropped. But if the model read another language than it
+    wrote, the two may only have no word in common, so it stays with its warning.
     """
     claims = [
         [
@@ -115,21 +124,27 @@ def _checked_lines(
     drafts = []
     for summary, own in zip(summaries, claims, strict=True):
         extracts, lines = _extracts(summary.original, summary, target), []
+        translations = [Passage(text, summary.language) for text in summary.as_read]
         for claim in own:
-            place, warning = closest(claim.passage, claim.sources), next(verdicts).warning
+            read = translations or claim.sources
+            place, warning = closest(claim.passage, read), next(verdicts).warning
             written = _Line(
                 Segment(*claim.passage, target), extracts[place].original, True, warning
             )
             is_news = reads_as_news(claim.passage)
-            if (warning or not is_news) and retells(claim.passage, claim.sources[place]):
+            if (warning or not is_news) and retells(claim.passage, read[place]):
                 lines.append(extracts[place])
-            elif is_news and (not warning or summary.language != summary.source_language):
+            elif is_news and (not warning or summary.language != read[place].language):
                 lines.append(written)
         told = {line.original for line in lines if line.is_written and not line.warning}
         lines = [
             line for line in dict.fromkeys(lines) if line.is_written or line.original not in told
         ]
-        drafts.append(lines or extracts[: len(own) or None])
+        if not told:
+            # What is left may be a detail, so the opening sentences make up the length.
+            filling = [each for each in extracts if each not in lines]
+            lines = filling[: max(0, (len(own) or len(extracts)) - len(lines))] + lines
+        drafts.append(lines)
     return drafts
 
 
@@ -165,6 +180,7 @@ def _finished(
         summary=join_sentences((done[line.segment].text for line in lines), language),
         warning=joined(w for line in lines for w in (line.warning, done[line.segment].warning)),
         original=summary.original if is_written else original,
+        as_read=summary.as_read if is_written else (),
         runners_up=tuple(each for each in summary.runners_up if each not in original),
         generated=is_written,
     )

@@ -32,7 +32,7 @@ _HARD_BREAK = regex.compile(rf"{_CHINESE_STOP}| (?<=(?:{_TIME_STAMP}|{_CREDIT}) 
 _BEFORE_A_RESTART = re.compile(r"([^\W\d_]{1,30})(?: ')?$")
 # A pattern runs only if a far quicker look finds what it needs.
 _MAY_BREAK = re.compile(r"[.:。)B](?:\d\d [A-Z]|(?<=。)\d|-? [-–—])")
-_MAY_BE_A_DATELINE = re.compile("[-–—_电電讯訊【](?<![a-z]-)")
+_MAY_BE_A_DATELINE = re.compile(r"[-–—_电電讯訊【](?<![a-z]-)|^\(")
 _STOP_INSIDE = re.compile("[.!?…;。！？؟।॥۔։።။។\u037e｡．].")
 _LAST_WORD = re.compile(r"(\w+)\.\s*$")
 _FIRST_WORD = re.compile(r"\W*(\w+)")
@@ -51,6 +51,7 @@ _DATELINE = regex.compile(
     r"|(?:[（(【\[][^）)】\]]{2,30}[）)】\]]\s*)?"
     r"(?:[^，。]{2,24}日[电電讯訊](?![视話话影力])[：:，\s]*(?:[（(][^）)]{2,30}[）)])?)"
     r"|【[^】]{2,30}】"
+    r"|\(\p{Lu}{2,7}\)\s?(?=[\"“«¿¡]*\p{Lu})"
 )
 _DATELINE_CHARACTERS = 90
 _ZONES = ("eastern", "central", "mountain", "pacific", "local")

@@ -7,7 +7,7 @@ import msgspec
 from chronoglot.model.cgs.checkpoint_files import DEFAULT_BACKBONE
 from chronoglot.pipelines.cli.job_flags import add_device_flag, whole
 from chronoglot.pipelines.cli.summary_flags import language
-from chronoglot.schemas.checkpoints import SIZES, VARIANTS
+from chronoglot.schemas.checkpoints import ALL_VARIANTS, SIZES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"adapt this pretrained model, and add the layers (alone: {DEFAULT_BACKBONE})",
     )
     model.add_argument("--size", choices=SIZES, default="small", help="default: small, for a CPU")
-    model.add_argument("--variant", choices=VARIANTS, help="default: cgs")
+    model.add_argument("--variant", choices=ALL_VARIANTS, help="default: cgs")
     model.add_argument("--steps", type=whole, metavar="N", help="default: as the size has it")
     model.add_argument("--from", dest="start", metavar="CHECKPOINT", help="fine-tune this one")
     model.add_argument(

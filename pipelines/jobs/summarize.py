@@ -28,7 +28,12 @@ from chronoglot.schemas.checkpoints import PLAIN_CLUES, CheckpointRef
 from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.models import ModelRef
 from chronoglot.schemas.parquet import parquet_files, records_in
-from chronoglot.schemas.summaries import DEFAULT_SUMMARIZER, ArticleGraph, ArticleSummary
+from chronoglot.schemas.summaries import (
+    DEFAULT_SENTENCES,
+    DEFAULT_SUMMARIZER,
+    ArticleGraph,
+    ArticleSummary,
+)
 from chronoglot.transforms.counters import map_each
 from chronoglot.transforms.exports.digest import render_digest
 from chronoglot.transforms.records import WriteRecords
@@ -43,15 +48,14 @@ from chronoglot.transforms.summaries.clues import BuildArticleGraphs, ExtractClu
 _log = logging.getLogger("chronoglot")
 # Below this, starting worker processes costs more than spaCy does.
 _PARALLEL_FROM_ARTICLES = 300
-# Sentences that a model is given. A checkpoint gets a spare, since a translation may be warned.
-_FOR_AN_LLM, _SPARE = 30, 1
+_SENTENCES_FOR_AN_LLM = 30
 
 
 @dataclass(frozen=True, kw_only=True)
 class SummarySettings(ModelChoice):
     target: str
     summarizer: str = DEFAULT_SUMMARIZER
-    sentences: int = 3
+    sentences: int = DEFAULT_SENTENCES
     translate: Literal["after", "before"] = "after"
     """Pipe-ST or Pipe-TS. A checkpoint's own languages decide this for it."""
     clues: ClueChoice = "auto"
@@ -90,9 +94,9 @@ def summarize(
                 articles |= beam.Reshuffle()
             if author:
                 most = (
-                    checkpoint.manifest.architecture.max_sentences + _SPARE
+                    checkpoint.manifest.architecture.max_sentences
                     if checkpoint
-                    else _FOR_AN_LLM
+                    else _SENTENCES_FOR_AN_LLM
                 )
                 articles = articles | beam.Map(article_text) | map_each("clues", best_part, most)
             if read:

@@ -25,6 +25,7 @@ from chronoglot.model.text.language import detect_language
 from chronoglot.schemas.articles import LeftOut
 from chronoglot.schemas.checkpoints import (
     AROUND_A_BACKBONE,
+    NO_CLUES,
     SIZES,
     Architecture,
     CheckpointRef,
@@ -44,7 +45,7 @@ _log = logging.getLogger("chronoglot")
 _LANGUAGE_SAMPLE = 200
 _STATUS_SECONDS = 0.5
 # What fine-tuning may change, because no weight depends on it.
-_FREE_SETTINGS = ("dropout", "clues", "max_")
+_FREE_SETTINGS = ("dropout", "clues", "max_", "fills")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,7 +147,8 @@ def _shape_and_schedule(
         if name not in values:
             raise InputError(f"--set {name}: unknown. Use one of {', '.join(shapes | schedules)}.")
         value = _parse(name, text, type(values[name]))
-        is_fixed = start and values is shapes and not name.startswith(_FREE_SETTINGS)
+        is_free = name.startswith(_FREE_SETTINGS) or (has_backbone and name == "variant")
+        is_fixed = start and values is shapes and not is_free
         if is_fixed and value != values[name]:
             raise InputError(f"Fine-tuning cannot change {name}, which is {values[name]}.")
         values[name] = value
@@ -155,6 +157,8 @@ def _shape_and_schedule(
             "Fine-tuning keeps the checkpoint's lexicon and embeddings. "
             "Leave out --parallel and --embeddings."
         )
+    if not has_backbone and (shapes["rank"] or shapes["fills"] or shapes["variant"] == NO_CLUES):
+        raise InputError("rank, fills and the variant `backbone` go with --backbone.")
     return Architecture(**shapes), Schedule(**schedules)
 
 

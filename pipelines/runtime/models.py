@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from babel.lists import format_list
 
-from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint, starting_point
+from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint, shipped_checkpoint
 from chronoglot.model.dates import check_tagger, tagger_languages
 from chronoglot.model.embedding import DEFAULT_EMBEDDER, prepare_embedder, resolve_embedder
 from chronoglot.model.faithfulness.entailment_model import resolve_entailment_model
@@ -142,9 +142,8 @@ def choose_author(
         return resolve_chat(summarizer, llm_url), None
     if not checkpoint and summarizer != GENERATIVE:
         return None, None
-    found = resolve_checkpoint(checkpoint) if checkpoint else starting_point()
-    own = ModelRef(found.location, found.manifest.fingerprint)
-    return own if checkpoint else found.manifest.backbone, found
+    found = resolve_checkpoint(checkpoint) if checkpoint else shipped_checkpoint()
+    return found.as_model, found
 
 
 def _announce_author(job: Job, models: Models) -> None:
@@ -161,12 +160,6 @@ def _announce_author(job: Job, models: Models) -> None:
         f"{manifest.architecture.variant}, {manifest.source_language} to {manifest.target_language}"
     )
     _log.info("Writing with %s (%s) on %s", author.name, about, models.device)
-    if not checkpoint.location:
-        job.warn(
-            f"With no --checkpoint, the clue and graph layers are untrained: {author.name} alone "
-            "writes, from the sentences that the clues chose. "
-            "`chronoglot train --backbone` trains them."
-        )
     if manifest.backbone and job.runner.is_local:
         model_folder(manifest.backbone)
 

@@ -7,20 +7,21 @@ from typing import Any
 
 import apache_beam as beam
 
-from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint, starting_point
+from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint, shipped_checkpoint
 from chronoglot.model.clues.articles import article_text
 from chronoglot.model.runtime.device import workers_device
 from chronoglot.model.summarizers.articles import check_summarizer, summarize_article
 from chronoglot.model.summarizers.cross_lingual import (
     translate_articles,
+    translate_for_a_model,
     translate_summaries,
     write_summaries,
 )
 from chronoglot.schemas.checkpoints import CheckpointRef
 from chronoglot.schemas.errors import ChronoglotError, InputError
-from chronoglot.schemas.models import ModelRef
 from chronoglot.schemas.settings import GENERATIVE, Models
 from chronoglot.schemas.summaries import (
+    DEFAULT_SENTENCES,
     DEFAULT_SUMMARIZER,
     ArticleGraph,
     ArticleSummary,
@@ -41,14 +42,14 @@ class SummarizeArticles(Stage):
     """Summarizes each article, in its own language.
 
     "cgs" runs `checkpoint`, whichever variant it is, on graphs in its source language whose clues
-    came from `ExtractClues(checkpoint=...)`. With none, it reads and writes English. Its text
-    is not checked here. The other summarizers extract `sentences` sentences.
+    came from `ExtractClues(checkpoint=...)`. The one that we ship reads and writes English. Its
+    text is not checked here. The other summarizers extract `sentences` sentences.
     """
 
     takes, gives, follows = (ArticleGraph,), ArticleSummary, "BuildArticleGraphs()"
 
     summarizer: str = DEFAULT_SUMMARIZER
-    sentences: int = 3
+    sentences: int = DEFAULT_SENTENCES
     checkpoint: str | CheckpointRef | None = None
     device: str = "auto"
     accelerator: str = ""
@@ -61,10 +62,12 @@ class SummarizeArticles(Stage):
             return graphs | map_each(
                 "summarize", summarize_article, self.summarizer, self.sentences
             )
-        checkpoint = resolve_checkpoint(self.checkpoint) if self.checkpoint else starting_point()
+        checkpoint = (
+            resolve_checkpoint(self.checkpoint) if self.checkpoint else shipped_checkpoint()
+        )
         manifest = checkpoint.manifest
         models = Models(
-            author=ModelRef(checkpoint.location, manifest.fingerprint),
+            author=checkpoint.as_model,
             checkpoint=checkpoint,
             device=workers_device(self.device, self.accelerator),
             accelerator=self.accelerator,
@@ -115,7 +118,8 @@ class TranslateArticles(_Translate):
 
     def expand(self, documents: PCollection) -> PCollection:
         articles = documents | beam.Map(article_text)
-        return articles | self.run(translate_articles, lambda article: len(article.sentences))
+        translate = translate_for_a_model if self.models.checkpoint else translate_articles
+        return articles | self.run(translate, lambda article: len(article.sentences))
 
 
 class TranslateSummaries(_Translate):

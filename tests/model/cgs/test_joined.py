@@ -4,16 +4,19 @@ import json
 from dataclasses import replace
 
 import pytest
+import safetensors.torch
 import torch
 from support.tiny_models import FAMILIES, PHRASES, generate
 
+from chronoglot.model.cgs.checkpoint import join
 from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint
-from chronoglot.model.cgs.generation import load_generator
+from chronoglot.model.cgs.generation import Generator, load_generator
+from chronoglot.model.cgs.low_rank import LowRankUpdates
 from chronoglot.model.clues.articles import extract_clues
 from chronoglot.model.clues.graph import build_article_graph
 from chronoglot.model.runtime.model_files import resolve_model
 from chronoglot.pipelines.cli import main
-from chronoglot.schemas.checkpoints import AROUND_A_BACKBONE, CheckpointRef, Manifest
+from chronoglot.schemas.checkpoints import AROUND_A_BACKBONE, Manifest
 from chronoglot.schemas.summaries import ArticleText
 
 DEVICES = [
@@ -42,7 +45,7 @@ def untrained(folder, device="cpu"):
         architecture=shape,
         backbone=resolve_model(str(folder)),
     )
-    return load_generator(CheckpointRef("", manifest), device)
+    return Generator(join(manifest, None, device, "fp32"), manifest)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -69,24 +72,57 @@ def test_untrained_it_writes_what_a_translator_does(tiny, family, device):
     assert found == generate(family, tiny(family), texts, "es", "en")
 
 
+WANTED = PHRASES[0]["en"]
+
+
+def train(folder, name, *flags):
+    """The backbone translates each phrase. These pairs teach it to say one thing of them all."""
+    rows = [{"text": each["es"], "summary": WANTED} for each in PHRASES]
+    (pairs := folder / "pairs.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    call = ["train", str(pairs), f"--validation={pairs}", "--language=es", "--target=en", *flags]
+    assert main([*call, f"--output={folder / name}"]) == 0
+    manifest = json.loads((folder / name / "checkpoint.json").read_text())
+    return manifest, safetensors.torch.load_file(folder / name / "model.safetensors")
+
+
+def writes(checkpoint, device="cpu"):
+    generator = load_generator(resolve_checkpoint(checkpoint), device)
+    return generator.write_from([graph(PHRASES[1]["es"])])[0]
+
+
 @pytest.mark.parametrize("device", DEVICES)
-def test_training_moves_only_the_new_layers_and_saves_only_them(tiny, tmp_path, device):
-    # The backbone translates each phrase. These pairs teach it to say one thing whatever it reads.
-    wanted = PHRASES[0]["en"]
-    rows = [{"text": each["es"], "summary": wanted} for each in PHRASES]
-    (pairs := tmp_path / "pairs.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-    call = [
-        "train",
-        str(pairs),
-        "--validation",
-        str(pairs),
-        "--language=es",
-        "--target=en",
-        f"--device={device}",
-    ]
-    call += ["--backbone", str(tiny("marian")), "--steps=100", "--set=learning_rate=0.02"]
-    assert main([*call, f"--output={tmp_path}/model"]) == 0
-    assert json.loads((tmp_path / "model/checkpoint.json").read_text())["format"] == 2
-    generator = load_generator(resolve_checkpoint(tmp_path / "model"), device)
-    assert all(name.startswith("layers.") for name in generator.model.state_dict())
-    assert generator.write_from([graph(PHRASES[1]["es"])]) == [wanted]
+def test_with_no_updates_only_the_new_layers_learn_and_are_saved(tiny, tmp_path, device):
+    flags = [f"--backbone={tiny('marian')}", "--steps=100", "--set=learning_rate=0.02"]
+    manifest, weights = train(tmp_path, "model", *flags, "--set=rank=0", f"--device={device}")
+    assert manifest["format"] == 2
+    assert "rank" not in manifest["architecture"]
+    assert {name.partition(".")[0] for name in weights} == {"layers"}
+    assert writes(tmp_path / "model", device) == WANTED
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_updates_teach_the_backbone_and_stay_when_layers_are_added(tiny, tmp_path, device):
+    flags = [f"--backbone={tiny('marian')}", "--variant=backbone", "--set=learning_rate=0.005"]
+    manifest, first = train(tmp_path, "updated", *flags, "--steps=60", f"--device={device}")
+    assert (manifest["format"], manifest["architecture"]["rank"]) == (3, 8)
+    assert all(x.any() for name, x in first.items() if name.endswith(".up"))
+    assert writes(tmp_path / "updated", device) == WANTED
+
+    flags = [f"--from={tmp_path}/updated", "--variant=cgs", "--set=frozen=true", "--steps=5"]
+    _, second = train(tmp_path, "joined", *flags, f"--device={device}")
+    assert all(torch.equal(second[k], x) for k, x in first.items() if k.startswith("updates."))
+    assert any(name.startswith("layers.graph_encoder.") for name in second.keys() - first.keys())
+    assert writes(tmp_path / "joined", device) == WANTED
+
+
+def test_a_merged_update_gives_what_it_gave_beside_its_layer():
+    layer = torch.nn.Linear(2, 2, bias=False).requires_grad_(False)
+    layer.weight.copy_(torch.eye(2))
+    updates = LowRankUpdates([layer], 1)
+    updates.load_state_dict(
+        {"0.down": torch.tensor([[1.0, 2]]), "0.up": torch.tensor([[3.0], [0]])}
+    )
+    # 10 + 2 * 3 * (10 + 2 * 1)
+    assert layer(torch.tensor([[10.0, 1]])).tolist() == [[82, 1]]
+    updates.merge()
+    assert layer(torch.tensor([[10.0, 1]])).tolist() == [[82, 1]]

@@ -18,7 +18,7 @@ ARTICLE = {
 }
 
 
-def summary_of(written, language):
+def summary_of(written, language, as_read=()):
     english = {text: ARTICLE["en"][n] for own in ARTICLE.values() for n, text in enumerate(own)}
     route = Route(language, "en", (Hop("marian", ModelRef("A", ""), language, "en"),))
     translator = CheckedTranslator(
@@ -33,6 +33,7 @@ def summary_of(written, language):
         clues=(),
         source_language=language,
         original=ARTICLE[language],
+        as_read=as_read,
         generated=True,
     )
     [found] = translate_summaries([summary], translator, "en")
@@ -59,3 +60,16 @@ def test_it_keeps_its_warning_where_no_sentence_is_seen_to_report_the_same(langu
 def test_what_its_articles_own_language_does_not_say_is_dropped():
     sound = "The weather was mild in Valdora."
     assert summary_of(f"{sound} A bomb killed the mayor of the town.", "en") == (sound, "")
+
+
+@pytest.mark.parametrize("language", ["es", "zh"])
+def test_the_translations_that_the_model_read_show_what_it_retells(language):
+    retold, made_up = "Engineers from Valdora found a bomb in the dam.", "A bomb killed the mayor."
+    sound = "The weather was mild in Valdora."
+    found = summary_of(f"{sound} {retold} {made_up}", language, ARTICLE["en"])
+    assert found == (f"{sound} {ARTICLE['en'][1]}", "")
+
+
+def test_where_no_written_sentence_holds_the_opening_makes_up_the_length():
+    written = "Engineers found a bomb in the dam. A bomb killed the mayor of the town."
+    assert summary_of(written, "en") == (" ".join(ARTICLE["en"]), "")

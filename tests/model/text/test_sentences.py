@@ -73,3 +73,8 @@ def test_no_letter_is_lost_or_invented(text, language):
         return "".join(filter(str.isalpha, some))
 
     assert letters("".join(split_sentences(text, language))) == letters(text)
+
+
+def test_an_outlets_name_before_the_lead_is_no_part_of_it():
+    assert split_sentences("(CNN)A dam burst.", "en") == ["(CNN)", "A dam burst."]
+    assert split_sentences("(UN) sanctions began.", "en") == ["(UN) sanctions began."]
