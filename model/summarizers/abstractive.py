@@ -22,7 +22,7 @@ _TASK = (
 )
 _TOKENS_A_SENTENCE = 100
 # One shared word, such as a name, says only that two sentences are from one article.
-_FEWEST_SHARED, _LEAST_SHARE = 2, 0.4
+_FEWEST_SHARED, _LEAST_SHARE, _SHARE_OF_A_SHORTENING = 2, 0.4, 0.8
 
 
 def question_for(brief: Brief) -> Question:
@@ -47,6 +47,14 @@ def retells(line: Passage, source: Passage) -> bool:
     """Whether both report one thing. Across languages, only names and cognates can show that."""
     own = _content(line)
     return len(own & _content(source)) >= max(_FEWEST_SHARED, _LEAST_SHARE * len(own))
+
+
+def shortens(line: Passage, source: Passage) -> bool:
+    """Whether nearly all that the line says is from this one source."""
+    own = _content(line)
+    return retells(line, source) and len(own & _content(source)) >= _SHARE_OF_A_SHORTENING * len(
+        own
+    )
 
 
 def _content(passage: Passage) -> set[str]:

@@ -1,16 +1,17 @@
 """Writing an article's summary, with translation before or after, and checking it."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from chronoglot.model.clues.articles import keep_sentences
-from chronoglot.model.faithfulness.checker import check
+from chronoglot.model.faithfulness import Claim, check
 from chronoglot.model.summarizers.abstractive import (
     claim_of,
     closest,
     reads_as_news,
     retells,
+    shortens,
     written_lines,
 )
 from chronoglot.model.summarizers.articles import as_written
@@ -19,6 +20,9 @@ from chronoglot.model.text.words import join_sentences
 from chronoglot.model.translation.checked_translator import CheckedTranslator, Segment, Translation
 from chronoglot.schemas.summaries import ArticleGraph, ArticleSummary, ArticleText, Brief, Passage
 from chronoglot.schemas.warnings import joined
+
+# Its whole sentence can stand in for it, so a slight doubt is enough.
+_AGREEMENT_OF_A_SHORTENING = 0.8
 
 
 def translate_articles(
@@ -101,6 +105,28 @@ def _extracts(texts: Sequence[str], summary: ArticleSummary, target: str) -> lis
     return [_Line(Segment(text, summary.source_language, target), text) for text in texts]
 
 
+class _Written(NamedTuple):
+    claim: Claim
+    place: int
+    """Of the sentence that it is closest to."""
+    read: Passage
+    """That sentence as the model read it."""
+    is_shortened: bool
+
+
+def _written(summary: ArticleSummary) -> Iterator[_Written]:
+    """A shortened sentence is checked against that one alone, which shows what it has lost."""
+    sources = [Passage(text, summary.source_language) for text in summary.original]
+    read = [Passage(text, summary.language) for text in summary.as_read] or sources
+    for text in (
+        written_lines(summary.summary, summary.language) if summary.generated and sources else ()
+    ):
+        place = closest(line := Passage(text, summary.language), read)
+        is_shortened = shortens(line, read[place])
+        claim = claim_of(line, [sources[place]] if is_shortened else sources)
+        yield _Written(claim, place, read[place], is_shortened)
+
+
 def _checked_lines(
     summaries: Sequence[ArticleSummary], translator: CheckedTranslator, target: str
 ) -> list[list[_Line]]:
@@ -109,33 +135,19 @@ def _checked_lines(
     With none, it is made up, and is dropped. But if the model read another language than it
     wrote, the two may only have no word in common, so it stays with its warning.
     """
-    claims = [
-        [
-            claim_of(
-                Passage(text, each.language),
-                [Passage(s, each.source_language) for s in each.original],
-            )
-            for text in written_lines(each.summary, each.language)
-            if each.generated and each.original
-        ]
-        for each in summaries
-    ]
-    verdicts = iter(translator.check([claim for own in claims for claim in own]))
+    written = [list(_written(each)) for each in summaries]
+    verdicts = iter(translator.check([each.claim for own in written for each in own]))
     drafts = []
-    for summary, own in zip(summaries, claims, strict=True):
+    for summary, own in zip(summaries, written, strict=True):
         extracts, lines = _extracts(summary.original, summary, target), []
-        translations = [Passage(text, summary.language) for text in summary.as_read]
-        for claim in own:
-            read = translations or claim.sources
-            place, warning = closest(claim.passage, read), next(verdicts).warning
-            written = _Line(
-                Segment(*claim.passage, target), extracts[place].original, True, warning
-            )
-            is_news = reads_as_news(claim.passage)
-            if (warning or not is_news) and retells(claim.passage, read[place]):
+        for claim, place, read, is_shortened in own:
+            (warning, agreement), is_news = next(verdicts), reads_as_news(claim.passage)
+            is_unsure = is_shortened and agreement < _AGREEMENT_OF_A_SHORTENING
+            if (warning or is_unsure or not is_news) and retells(claim.passage, read):
                 lines.append(extracts[place])
-            elif is_news and (not warning or summary.language != read[place].language):
-                lines.append(written)
+            elif is_news and (not warning or summary.language != read.language):
+                segment = Segment(*claim.passage, target)
+                lines.append(_Line(segment, extracts[place].original, True, warning))
         told = {line.original for line in lines if line.is_written and not line.warning}
         lines = [
             line for line in dict.fromkeys(lines) if line.is_written or line.original not in told

@@ -6,6 +6,10 @@ import functools
 import pytest
 from support.tagging import tag_dates
 
+from chronoglot.model.faithfulness.entailment_model import (
+    load_entailment_model,
+    resolve_entailment_model,
+)
 from chronoglot.model.text.documents import clean_article
 from chronoglot.pipelines.runtime.models import choose_models
 from chronoglot.schemas.articles import Article
@@ -21,6 +25,11 @@ def document():
         return tag_dates(clean_article(Article(text=text, date=date, language=language, **fields)))
 
     return tagged
+
+
+@pytest.fixture(scope="module")
+def entailment():
+    return load_entailment_model(resolve_entailment_model(), threads=1)
 
 
 @pytest.fixture(scope="session")

@@ -103,11 +103,6 @@ CASES = [
 ]
 
 
-@pytest.fixture(scope="module")
-def entailment():
-    return load_entailment_model(resolve_entailment_model(), threads=1)
-
-
 @pytest.mark.parametrize(("language", "original", "true", "change", "concern"), CASES)
 def test_a_change_of_meaning_is_named(entailment, language, original, true, change, concern):
     texts = (true, true.replace(*change))

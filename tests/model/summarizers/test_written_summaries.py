@@ -2,7 +2,7 @@
 
 import pytest
 
-from chronoglot.model.faithfulness import Verdict
+from chronoglot.model.faithfulness import Verdict, check
 from chronoglot.model.summarizers.cross_lingual import translate_summaries
 from chronoglot.model.translation.checked_translator import CheckedTranslator
 from chronoglot.schemas.models import Hop, ModelRef, Route, TranslationPlan
@@ -73,3 +73,25 @@ def test_the_translations_that_the_model_read_show_what_it_retells(language):
 def test_where_no_written_sentence_holds_the_opening_makes_up_the_length():
     written = "Engineers found a bomb in the dam. A bomb killed the mayor of the town."
     assert summary_of(written, "en") == (" ".join(ARTICLE["en"]), "")
+
+
+def test_a_shortening_that_loses_its_hedge_gives_way_to_the_whole_sentence(entailment):
+    article = (
+        "Prosecutors opened an inquiry into the dam on Monday.",
+        "The mayor is rumoured to have taken a bribe from the builder, which she denies.",
+    )
+    sound = "Prosecutors opened an inquiry into the dam."
+    translator = CheckedTranslator(
+        TranslationPlan(), lambda asked: [], lambda claims: check(claims, entailment)
+    )
+    summary = ArticleSummary(
+        article_id="a",
+        language="en",
+        summary=f"{sound} The mayor has taken a bribe from the builder.",
+        clues=(),
+        source_language="en",
+        original=article,
+        generated=True,
+    )
+    [found] = translate_summaries([summary], translator, "en")
+    assert found.summary == f"{sound} {article[1]}"
