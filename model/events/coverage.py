@@ -26,7 +26,7 @@ class Coverage:
         ordinals = np.array([each.toordinal() for each in dates])
         scores = np.array([days[each][0] for each in dates])
         untold = [names_in([days[each][1]]) & self._threads for each in dates]
-        gaps, order = np.full(len(dates), float(Bonus.LONGEST_GAP)), []
+        gaps, order = np.full(len(dates), float(Bonus.LONGEST_GAP)), list[dt.date]()
         for _ in dates:
             bonus = Bonus.PHASE * np.log1p(gaps)
             if 2 * len(order) >= self._length:
