@@ -20,7 +20,11 @@ from cgs_pairs import SHAPE, TEST_SETS, VALIDATED, cnn_rows, highlighted, test_p
 from cgs_scores import report
 
 from chronoglot.model.cgs.checkpoint import join, save_checkpoint
-from chronoglot.model.cgs.checkpoint_files import DEFAULT_BACKBONE, resolve_checkpoint
+from chronoglot.model.cgs.checkpoint_files import (
+    ENGLISH_BACKBONE,
+    MULTILINGUAL_BACKBONE,
+    resolve_checkpoint,
+)
 from chronoglot.model.cgs.clue_layers import ClueLayers
 from chronoglot.model.cgs.generation import Generator, load_generator
 from chronoglot.model.cgs.joined import JoinedNetwork, Studied
@@ -38,7 +42,7 @@ from chronoglot.schemas.articles import Article
 from chronoglot.schemas.checkpoints import AROUND_A_BACKBONE, PLAIN_CLUES, Manifest
 from chronoglot.schemas.summaries import ArticleGraph, ArticleText, Pair
 
-FLAN_T5, UPDATED = "google/flan-t5-base", "updated"
+FLAN_T5, UPDATED = MULTILINGUAL_BACKBONE, "updated"
 LAYERS = replace(AROUND_A_BACKBONE[1], steps=150, batch_tokens=3000, learning_rate=2e-3, warmup=15)
 UPDATES = replace(AROUND_A_BACKBONE[1], steps=120, warmup=12, learning_rate=1e-3)
 
@@ -58,7 +62,7 @@ SYSTEMS = {
     "cgs-c": System(UPDATED, "cgs-c"),
     "cgs-g": System(UPDATED, "cgs-g"),
     "random-clues": System(UPDATED, "cgs", "random"),
-    "bart": System(DEFAULT_BACKBONE),
+    "bart": System(ENGLISH_BACKBONE),
     "flan-t5": System(FLAN_T5),
     "flan-t5-lexicon": System(FLAN_T5, "cgs", "lexicon"),
     "flan-t5-updated": System(FLAN_T5, "backbone", rank=SHAPE.rank),

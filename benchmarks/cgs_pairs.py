@@ -23,7 +23,7 @@ import msgspec
 from nltk.tokenize.treebank import TreebankWordDetokenizer
 
 from chronoglot.model.cgs.checkpoint import join
-from chronoglot.model.cgs.checkpoint_files import DEFAULT_BACKBONE
+from chronoglot.model.cgs.checkpoint_files import ENGLISH_BACKBONE
 from chronoglot.model.cgs.generation import Generator
 from chronoglot.model.clues.articles import article_text
 from chronoglot.model.runtime.model_files import resolve_model
@@ -105,7 +105,7 @@ def teacher(device: str) -> Generator:
         source_language="en",
         target_language="en",
         architecture=replace(SHAPE, rank=0, fills=True, variant="backbone"),
-        backbone=resolve_model(DEFAULT_BACKBONE),
+        backbone=resolve_model(ENGLISH_BACKBONE),
     )
     return Generator(join(manifest, None, device, "fp32"), manifest)
 

@@ -7,7 +7,12 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from chronoglot.model.runtime.linear import ROTATION_BLOCK, int8_linear, quantize_weight
+from chronoglot.model.runtime.linear import (
+    ROTATION_BLOCK,
+    has_fast_int8,
+    int8_linear,
+    quantize_weight,
+)
 from chronoglot.model.runtime.model_files import model_folder
 from chronoglot.model.translation.families import FAMILIES, family_of
 from chronoglot.model.translation.languages import english_name
@@ -69,8 +74,8 @@ class Backbone:
         return {name: x for name, x in modules if isinstance(x, nn.Linear) and x is not self._head}
 
     def quantize(self) -> None:
-        """On a CPU, multiply in int8 from now on. No gradient passes through that."""
-        if self.device.type != "cpu":
+        """Multiply in int8 from now on, where that is faster. No gradient passes through it."""
+        if self.device.type != "cpu" or not has_fast_int8():
             return
         for name, layer in self.linear_layers().items():
             self.model.set_submodule(name, _in_int8(layer))

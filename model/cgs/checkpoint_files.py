@@ -10,7 +10,7 @@ from chronoglot.schemas.errors import InputError
 from chronoglot.schemas.files import absolute, open_file
 
 MANIFEST, WEIGHTS, VOCABULARY = "checkpoint.json", "model.safetensors", "vocabulary.model"
-DEFAULT_BACKBONE = "facebook/bart-large-cnn"
+ENGLISH_BACKBONE, MULTILINGUAL_BACKBONE = "facebook/bart-large-cnn", "google/flan-t5-base"
 _SHIPPED = str(Path(__file__).with_name("data"))
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*(@[\w.-]+)?")
 _LARGEST_MANIFEST = 65_536
@@ -53,6 +53,13 @@ def _download(folder: str, name: str) -> str:
             f"There is no folder {repository}, and the hub gives no {name} for that name "
             f"({first_line(error)})."
         ) from error
+
+
+def backbone_for(name: str, source: str, target: str) -> str:
+    """With "auto", the one that was made for summaries, unless it cannot read or write these."""
+    if name != "auto":
+        return name
+    return ENGLISH_BACKBONE if source == target == "en" else MULTILINGUAL_BACKBONE
 
 
 def shipped_checkpoint() -> CheckpointRef:

@@ -42,6 +42,11 @@ def int8_linear(weight: Tensor, scales: Tensor, before: Rowwise = Tensor.float) 
     return apply
 
 
+def has_fast_int8() -> bool:
+    """Otherwise `int8_linear` saves memory, and costs time."""
+    return bool(_onednn_levels())
+
+
 def float_linear(weight: Tensor, before: Rowwise = Tensor.float) -> Rowwise:
     """A GPU chooses its kernels by shape, so rows always go in tiles of one size."""
 

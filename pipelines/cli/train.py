@@ -4,7 +4,6 @@ import argparse
 
 import msgspec
 
-from chronoglot.model.cgs.checkpoint_files import DEFAULT_BACKBONE
 from chronoglot.pipelines.cli.job_flags import add_device_flag, whole
 from chronoglot.pipelines.cli.summary_flags import language
 from chronoglot.schemas.checkpoints import ALL_VARIANTS, SIZES
@@ -37,9 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     model.add_argument(
         "--backbone",
         nargs="?",
-        const=DEFAULT_BACKBONE,
+        const="auto",
         metavar="MODEL",
-        help=f"adapt this pretrained model, and add the layers (alone: {DEFAULT_BACKBONE})",
+        help="adapt this pretrained model (alone: BART within English, and otherwise FLAN-T5)",
     )
     model.add_argument("--size", choices=SIZES, default="small", help="default: small, for a CPU")
     model.add_argument("--variant", choices=ALL_VARIANTS, help="default: cgs")

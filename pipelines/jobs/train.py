@@ -12,7 +12,7 @@ from typing import Any
 import filelock
 import torch
 
-from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint
+from chronoglot.model.cgs.checkpoint_files import backbone_for, resolve_checkpoint
 from chronoglot.model.cgs.precision import default_precision
 from chronoglot.model.cgs.preparation import hold_out
 from chronoglot.model.cgs.start import Corpus, Update
@@ -92,7 +92,7 @@ def train(settings: TrainSettings, output: str) -> dict[int, float]:
     has_parallel = parallel or any(pair.extract for pair in pairs)
     backbone = start.manifest.backbone if start else None
     if settings.backbone and not start:
-        backbone = resolve_model(settings.backbone)
+        backbone = resolve_model(backbone_for(settings.backbone, source, target))
     if shape.parts.lexicon and source != target and not (has_parallel or start or backbone):
         _log.warning(
             "There is no parallel text, so the lexicon is learned from the texts' openings and "

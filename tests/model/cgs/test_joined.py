@@ -9,7 +9,7 @@ import torch
 from support.tiny_models import FAMILIES, PHRASES, generate
 
 from chronoglot.model.cgs.checkpoint import join
-from chronoglot.model.cgs.checkpoint_files import resolve_checkpoint
+from chronoglot.model.cgs.checkpoint_files import backbone_for, resolve_checkpoint
 from chronoglot.model.cgs.generation import Generator, load_generator
 from chronoglot.model.cgs.low_rank import LowRankUpdates
 from chronoglot.model.clues.articles import extract_clues
@@ -126,3 +126,9 @@ def test_a_merged_update_gives_what_it_gave_beside_its_layer():
     assert layer(torch.tensor([[10.0, 1]])).tolist() == [[82, 1]]
     updates.merge()
     assert layer(torch.tensor([[10.0, 1]])).tolist() == [[82, 1]]
+
+
+def test_the_english_backbone_is_not_chosen_for_other_languages():
+    pairs = [("en", "en"), ("es", "en"), ("en", "fr")]
+    assert ["bart" in backbone_for("auto", *each) for each in pairs] == [True, False, False]
+    assert backbone_for("mine/own", "en", "en") == "mine/own"
