@@ -26,10 +26,10 @@ from chronoglot.model.events.shortlist import (
     best_of_each_language,
     narrow,
 )
+from chronoglot.model.events.top_days import choose_days
 from chronoglot.model.events.weights import Budget, Relevance, Weights, shipped_weights, weigh
 from chronoglot.model.metrics.timelines import score_timeline
 from chronoglot.model.metrics.tokenizers import classic_tokens
-from chronoglot.model.ranking.top_days import choose_days
 from chronoglot.model.summarizers.loaded_models import LoadedModels
 from chronoglot.model.text.documents import clean_article
 from chronoglot.model.text.duplicates import Header, fingerprint, first_copy

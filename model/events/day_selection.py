@@ -11,8 +11,8 @@ from chronoglot.model.events.coverage import Coverage
 from chronoglot.model.events.event_dates import settle_days
 from chronoglot.model.events.line_selection import choose_lines, untold
 from chronoglot.model.events.shortlist import refusal_of, with_features
+from chronoglot.model.events.top_days import FEWEST_DAYS
 from chronoglot.model.events.weights import Cost, Features, Odds, Reach, Weights, weigh
-from chronoglot.model.ranking.top_days import FEWEST_DAYS
 from chronoglot.model.text.refusals import WEAK, Stage
 from chronoglot.schemas.candidates import CHOSEN, Candidate, ChosenDay, DayDraft, DayPool
 

@@ -20,8 +20,8 @@ from chronoglot.model.events.day_selection import (
     draft_held_days,
     select_days,
 )
+from chronoglot.model.events.top_days import FEWEST_DAYS
 from chronoglot.model.events.weights import Budget, Weights, weigh
-from chronoglot.model.ranking.top_days import FEWEST_DAYS
 from chronoglot.schemas.candidates import CHOSEN, DayDraft, DayPool
 from chronoglot.schemas.settings import Models
 

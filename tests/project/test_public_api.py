@@ -25,7 +25,7 @@ PUBLIC = {
 ARGUMENTS = """
     articles target output dates sentences more start end query language topic columns encoding
     date_order method summarizer ranker tagger translator embedder checkpoint device store
-    beam_options llm_url stories edits retire keep_columns dossier"""
+    beam_options llm_url stories edits retire restore keep_columns dossier"""
 
 
 @pytest.mark.parametrize("layer", PUBLIC)

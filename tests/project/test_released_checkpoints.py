@@ -50,8 +50,13 @@ def test_a_checkpoint_writes_what_it_wrote(variant, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_checkpoint_with_a_backbone_writes_what_it_wrote():
+@pytest.mark.parametrize("in_int8", [False, True])
+def test_a_checkpoint_with_a_backbone_writes_what_it_wrote(monkeypatch, in_int8):
+    monkeypatch.setattr("chronoglot.model.cgs.backbone.has_fast_int8", lambda: in_int8)
     generator = load_generator(resolve_checkpoint(RELEASED / "a09985f/checkpoint"), "cpu")
     eruption = ["El volcán Orvela entró en erupción este sábado en la isla de Calvessa."]
     # Eight steps of training taught it only to stop early. Its backbone alone writes on.
-    assert write_days(generator, [TEXT, eruption]) == ["The", "The Orvela"]
+    close_call, clear = write_days(generator, [TEXT, eruption])
+    assert clear == "The Orvela"
+    # The release ran in float32. Rounding to int8 can tip a choice that is nearly even.
+    assert close_call.split()[: 1 if in_int8 else None] == ["The"]

@@ -11,6 +11,7 @@ import apache_beam as beam
 
 from chronoglot.model.events.named_lines import NamedLine, place_corrections
 from chronoglot.model.events.threads import cast_thread_votes
+from chronoglot.model.events.top_days import choose_days
 from chronoglot.model.events.votes import (
     article_count,
     attention,
@@ -21,7 +22,6 @@ from chronoglot.model.events.votes import (
 )
 from chronoglot.model.events.weights import shipped_weights
 from chronoglot.model.ranking import RANKERS, rank_dates
-from chronoglot.model.ranking.top_days import choose_days
 from chronoglot.schemas.articles import Document
 from chronoglot.schemas.candidates import ChosenDay
 from chronoglot.schemas.errors import InputError

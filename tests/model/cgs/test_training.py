@@ -193,7 +193,7 @@ def test_a_checkpoint_loads_from_the_hubs_cache(copy, model, tmp_path, monkeypat
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 3}, "has format 3, and this version reads up to 2"),
+        ({"format": 4}, "has format 4, and this version reads up to 3"),
         ({"architecture": {"width": 10**9}}, "width must be from 1 to 4096"),
         ({"architecture": {"variant": "gpt"}}, "variant 'gpt' is not one of cgs, "),
         ({"colour": "red"}, "is not a checkpoint's manifest"),

@@ -168,9 +168,9 @@ def test_a_real_server(run, tmp_path):
     assert report(tmp_path / "out")["counters"]["llm"]["completion_tokens"] > 5
 
 
-def test_cgs_writes_with_no_checkpoint_and_says_that_it_is_untrained(run, tmp_path):
+def test_cgs_writes_with_no_checkpoint(run, tmp_path):
     army = "Soldiers closed the bridge over the river and moved 300 people to a school."
     said = run("summarize", [f"{BROKE_EN} {army}"], "", "--summarizer=cgs")
-    assert "the clue and graph layers are untrained" in said
+    assert "Writing with ClueGraphSum (cgs, en to en)" in said
     [row] = pq.read_table(tmp_path / "out/summaries").to_pylist()
     assert (row["generated"], row["warning"], row["original"]) == (True, "", [BROKE_EN, army])

@@ -9,8 +9,8 @@ from chronoglot.model.events.names import names_of
 from chronoglot.model.events.repeats import without_repeats
 from chronoglot.model.events.subject import Subject, find_subject, weigh_by_subject
 from chronoglot.model.events.threads import cast_thread_votes
+from chronoglot.model.events.top_days import choose_days, timeline_length
 from chronoglot.model.events.votes import KINDS, cast_votes, score_days, twinned_days
-from chronoglot.model.ranking.top_days import choose_days, timeline_length
 from chronoglot.schemas.settings import TimelineRequest
 
 
