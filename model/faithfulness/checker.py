@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Sequence
 
 from chronoglot.model.faithfulness.claims import Claim, Verdict
@@ -32,6 +33,8 @@ _LEFT_OUT = -0.5
 _LONE_NEGATION = 2.0
 # A name that the source does not have is often right, but it takes less doubt to warn of it.
 _NEW_NAME = 1.5
+# A writer mends a broken translation by guessing, and a wrong guess is still a likely word.
+_MOST_DOUBT_OF_A_GUESS = -2.75
 # Characters do not tell how a Japanese or Korean name sounds, so the model must be sure of it.
 _NAME_IN_CHARACTERS = 3.0
 # The model was trained on short premises, and its time grows faster than their length.
@@ -102,11 +105,21 @@ def _check_meaning(claim: Claim, doubts: Sequence[Doubt]) -> Verdict:
     limit = _limit(claim, len(added.of_tokens))
     agreement = round(1 / (1 + math.exp(doubt - limit)), 3)
     if doubt <= limit:
-        return Verdict("", agreement)
+        guesses = _unsure_guesses(claim, added)
+        return (
+            Verdict(Concern.MEANING.about(guesses), _LEAST_AGREEMENT)
+            if guesses
+            else Verdict("", agreement)
+        )
     # A name is blamed only where no other word is doubted more.
     least = max(added.of_worst_token, limit)
     doubted_names = [name for name, each in names.items() if each > least]
     return Verdict(_warning(claim, added, lost, doubted_names), max(agreement, _LEAST_AGREEMENT))
+
+
+def _unsure_guesses(claim: Claim, doubt: Doubt) -> list[str]:
+    found = (m for word in claim.guessed for m in re.finditer(re.escape(word), doubt.hypothesis))
+    return [m[0] for m in found if doubt.within(*m.span()) > _MOST_DOUBT_OF_A_GUESS]
 
 
 def _limit(claim: Claim, tokens: int) -> float:

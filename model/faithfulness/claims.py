@@ -12,6 +12,8 @@ class Claim(NamedTuple):
     sources: tuple[Passage, ...]
     whole: bool = True
     """A translation says all that its one source does. A summary may leave things out."""
+    guessed: tuple[str, ...] = ()
+    """Its words that were in nothing that its writer read."""
 
     @classmethod
     def of_translation(cls, original: str, translation: str, source: str, target: str) -> "Claim":

@@ -48,7 +48,7 @@ def with_shared_amounts(claim: Claim) -> Claim:
     line = claim.passage
     for source in claim.sources:
         line = _worded_like(source, line)
-    return Claim(line, sources, claim.whole)
+    return claim._replace(passage=line, sources=sources)
 
 
 def _worded_like(other: Passage, english: Passage) -> Passage:

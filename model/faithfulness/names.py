@@ -76,7 +76,7 @@ def with_shared_names(claim: Claim) -> Claim:
         return own._replace(text=with_latin_names(own.text, "\n".join(e.text for e in others)))
 
     sources = tuple(respelled(each, [claim.passage]) for each in claim.sources)
-    return Claim(respelled(claim.passage, claim.sources), sources, claim.whole)
+    return claim._replace(passage=respelled(claim.passage, claim.sources), sources=sources)
 
 
 def is_chinese(passage: Passage) -> bool:

@@ -10,7 +10,7 @@ from chronoglot.model.text.foreign import is_foreign
 from chronoglot.model.text.orders import gives_orders
 from chronoglot.model.text.refusals import find_flaw
 from chronoglot.model.text.sentences import split_sentences
-from chronoglot.model.text.words import stop_words, word_starts, words
+from chronoglot.model.text.words import runs, stop_words, word_starts, words
 from chronoglot.model.translation.languages import english_name
 from chronoglot.schemas.summaries import Brief, Passage
 
@@ -49,12 +49,19 @@ def retells(line: Passage, source: Passage) -> bool:
     return len(own & _content(source)) >= max(_FEWEST_SHARED, _LEAST_SHARE * len(own))
 
 
-def shortens(line: Passage, source: Passage) -> bool:
-    """Whether nearly all that the line says is from this one source."""
-    own = _content(line)
-    return retells(line, source) and len(own & _content(source)) >= _SHARE_OF_A_SHORTENING * len(
-        own
-    )
+def shortens(line: Passage, source: Passage, read: Sequence[Passage]) -> bool:
+    """Whether nearly all that the line takes from what was read is from this one source."""
+    taken = _content(line) & set[str]().union(*map(_content, read))
+    is_from_one = len(taken & _content(source)) >= _SHARE_OF_A_SHORTENING * len(taken)
+    return is_from_one and retells(line, source)
+
+
+def guessed_words(line: Passage, read: Sequence[Passage]) -> tuple[str, ...]:
+    """Its content words that the model cannot have taken from what it read."""
+    if any(each.language != line.language for each in read):
+        return ()
+    known = set[str]().union(*map(_content, read))
+    return tuple(w for w in runs(line.text) if _content(Passage(w, line.language)) - known)
 
 
 def _content(passage: Passage) -> set[str]:

@@ -9,6 +9,7 @@ from chronoglot.model.faithfulness import Claim, check
 from chronoglot.model.summarizers.abstractive import (
     claim_of,
     closest,
+    guessed_words,
     reads_as_news,
     retells,
     shortens,
@@ -122,8 +123,9 @@ def _written(summary: ArticleSummary) -> Iterator[_Written]:
         written_lines(summary.summary, summary.language) if summary.generated and sources else ()
     ):
         place = closest(line := Passage(text, summary.language), read)
-        is_shortened = shortens(line, read[place])
+        is_shortened = shortens(line, read[place], read)
         claim = claim_of(line, [sources[place]] if is_shortened else sources)
+        claim = claim._replace(guessed=guessed_words(line, read))
         yield _Written(claim, place, read[place], is_shortened)
 
 

@@ -95,3 +95,30 @@ def test_a_shortening_that_loses_its_hedge_gives_way_to_the_whole_sentence(entai
     )
     [found] = translate_summaries([summary], translator, "en")
     assert found.summary == f"{sound} {article[1]}"
+
+
+@pytest.mark.parametrize(("guess", "is_kept"), [("dam", True), ("bridge", False)])
+def test_a_word_guessed_for_a_broken_translation_must_be_right(entailment, guess, is_kept):
+    original = (
+        "La presa de Orlu se rompió el lunes tras una semana de lluvias e inundó tres pueblos."
+    )
+    read = "The prey of Orlu broke the Monday after a week of rains and flooded three villages."
+    written = f"The {guess} broke Monday after a week of heavy rains and flooded three villages."
+    route = Route("es", "en", (Hop("marian", ModelRef("A", ""), "es", "en"),))
+    translator = CheckedTranslator(
+        TranslationPlan((route,)),
+        lambda asked: [[read] for _ in asked],
+        lambda claims: check(claims, entailment),
+    )
+    summary = ArticleSummary(
+        article_id="a",
+        language="en",
+        summary=written,
+        clues=(),
+        source_language="es",
+        original=(original,),
+        as_read=(read,),
+        generated=True,
+    )
+    [found] = translate_summaries([summary], translator, "en")
+    assert found.summary == (written if is_kept else read)
