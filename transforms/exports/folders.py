@@ -12,7 +12,8 @@ from chronoglot.schemas.articles import DEFAULT_TOPIC
 
 _SAFE = regex.compile(r"\w(?:[\w .,()&+'-]*[\w)+])?")
 _RESERVED = re.compile(
-    r"timelines|sentences|summaries|run\.json|(index|stories)\.html|stories\.json|feed(-\w+)?\.xml|(rejected|skipped)\.jsonl"
+    r"timelines|sentences|summaries|stories|(index|stories)\.html|(run|stories)\.json"
+    r"|feed(-\w+)?\.xml|(rejected|skipped)\.jsonl"
     r"|(con|prn|aux|nul|com\d|lpt\d) *(\..*)?"  # Devices on Windows.
 )
 _MAX_BYTES = 120

@@ -321,6 +321,11 @@ def test_safe_topics_keep_their_names_and_others_do_not_depend_on_company():
     ]
 
 
+@pytest.mark.parametrize("name", ["stories", "sentences", "stories.json", "feed-en.xml"])
+def test_a_topic_takes_no_name_of_the_sites_own(name):
+    assert topic_folders([name])[name] != name
+
+
 TRICKY = ["", ".", "..", "a", "A", "a/b", "a\\b", "é", "e\u0301", "NUL.txt", "run.json", "中" * 99]
 
 
