@@ -2,10 +2,13 @@
 
 import argparse
 import copy
+import datetime as dt
 import json
 import os
 import tomllib
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from posixpath import basename
 from typing import Any
 
 from chronoglot.pipelines.cli.console import log_format_among, set_style
@@ -14,7 +17,8 @@ from chronoglot.pipelines.cli.nightly_settings import MOST_DAYS, Settings, Topic
 from chronoglot.schemas.errors import InputError
 
 _MAX_BYTES = 5_000_000
-_PATH_KEYS = ("inputs", "output", "store", "edits", "dossier", "status", "metrics")
+_WATCHED_KEYS = ("output", "dossier", "status", "metrics")
+_PATH_KEYS = ("inputs", "store", "edits", *_WATCHED_KEYS)
 _MODEL_KEYS = ("checkpoint", "translator", "embedder")
 _BEAM_PATH_KEYS = ("setup_file", "requirements_file", "extra_package", "flink_job_server_jar")
 
@@ -38,14 +42,46 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 def configure(parser: argparse.ArgumentParser, argv: Sequence[str]) -> None:
     """Make the file's settings the parser's defaults, so that flags override them."""
     early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    for flag in ("--config", "--runner"):
-        early.add_argument(flag, nargs="?")
-    given = early.parse_known_args(argv)[0]
-    if not (path := given.config):
+    for name in ("config", "runner", *_WATCHED_KEYS):
+        early.add_argument(f"--{name}", nargs="?")
+    given, content = early.parse_known_args(argv)[0], dict[str, Any]()
+    if not given.config:
         return
-    content = _load(path)
-    # At once, so that a fault in the rest of the file is reported in the form that it asks for.
-    set_style(log_format_among(argv) or content.get("log-format", content.get("log_format")))
+    try:
+        content = _load(given.config)
+        # At once, so that a fault in the rest of the file is reported in the form that it asks for.
+        set_style(log_format_among(argv) or content.get("log-format", content.get("log_format")))
+        _set_defaults(parser, content, given, argv)
+    except InputError:
+        with _watched_for(given, content):
+            raise
+
+
+def _watched_for(
+    given: argparse.Namespace, content: Mapping[str, Any]
+) -> AbstractContextManager[object]:
+    """Last night's "ok" must not outlive a night that a faulty file has stopped."""
+    from chronoglot.pipelines.dossier.dossier import place_of_dossier
+    from chronoglot.pipelines.runtime.status import watched
+    from chronoglot.schemas.files import absolute
+    from chronoglot.schemas.status import STATUS_FILE
+
+    folder = os.path.dirname(given.config)
+    filed = {k: _beside(folder, v, k) for k, v in content.items() if v and isinstance(v, str)}
+    paths = (getattr(given, key) or filed.get(key) for key in _WATCHED_KEYS)
+    output, dossier, status, metrics = (absolute(each) if each else "" for each in paths)
+    place = place_of_dossier(dossier, output) if output else None
+    files = [place.path(STATUS_FILE)] if place and place.exists(STATUS_FILE) else []
+    return watched(dt.date.today(), files + [status] * bool(status), metrics, basename(output))
+
+
+def _set_defaults(
+    parser: argparse.ArgumentParser,
+    content: Mapping[str, Any],
+    given: argparse.Namespace,
+    argv: Sequence[str],
+) -> None:
+    path = given.config
     defaults = _settings(content, Settings, path, "")
     flagged = {word[2:].partition("=")[0] for word in argv if word.startswith("--")}
     topics = {}

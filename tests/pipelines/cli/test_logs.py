@@ -134,3 +134,23 @@ def test_a_beam_table_adds_nothing_to_the_log(tmp_path):
     said = objects(subprocess.run(command, capture_output=True, text=True).stderr)
     assert "none.jsonl" in said[-1]["message"]
     assert "apitools" not in str(said)
+
+
+def test_a_faulty_settings_file_fails_the_status_that_it_names(tmp_path):
+    (last := tmp_path / "out.dossier/status.json").parent.mkdir()
+    last.write_text('{"status": "ok"}')
+    (config := tmp_path / "night.toml").write_text(
+        'output = "out"\nmetrics = "night.prom"\ncolour = "blue"'
+    )
+    assert chronoglot("timeline", "--config", config) == 2
+    status = json.loads(last.read_text())
+    assert status["status"] == "failed"
+    assert "colour: unknown setting" in status["warnings"][0]["message"]
+    assert 'run_status{output="out",status="failed"} 1.0' in (tmp_path / "night.prom").read_text()
+
+
+def test_a_settings_file_that_is_no_toml_fails_the_status_that_a_flag_names(tmp_path):
+    (config := tmp_path / "night.toml").write_text("output = ")
+    assert chronoglot("timeline", "--config", config, "--status", tmp_path / "s.json") == 2
+    assert "not valid TOML" in (tmp_path / "s.json").read_text()
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["night.toml", "s.json"]
