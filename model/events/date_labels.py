@@ -34,5 +34,5 @@ def without_label(sentence: Sentence, listed: bool) -> str:
         label = _SEPARATOR.match(text, mention.end)
         if not label and listed and not mention.start:
             label = _SPACE.match(text, mention.end)
-    rest = text[label.end() :] if label else text
-    return rest if length_in_words(rest) >= MIN_WORDS else text
+    rest = text[label.end() :] if label else ""
+    return rest if rest and length_in_words(rest) >= MIN_WORDS else text
