@@ -19,6 +19,7 @@ class Finding:
     day: dt.date
     is_dated: bool
     differs: bool
+    is_amount: bool
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -30,6 +31,8 @@ class Answer(TimelineSentence):
     """Whether a report gives its event that day. If not, it is the day of its article's news."""
     differs: bool = False
     """Whether a number or a day was asked for, and another answer gives another."""
+    is_amount: bool = False
+    """Whether a number was asked for. Those that differ then read best in order of time."""
 
     @property
     def reports(self) -> int:

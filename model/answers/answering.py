@@ -3,7 +3,7 @@
 import datetime as dt
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from chronoglot.model.answers.agreement import Agreement, dated_by, differing, figures
@@ -52,8 +52,12 @@ class Answerer:
         merits = dict(
             zip(checked, self._merits(question, [ranked[n] for n in checked]), strict=True)
         )
-        passed = [n for n in merits if merits[n] >= _LEAST_MERIT]
-        merits = {n: merits[n] + _standing(question, ranked[n], ranked) for n in passed}
+        passed = {n: merit for n, merit in merits.items() if merit >= _LEAST_MERIT}
+        days = _support_of_days(passed, ranked) if question.kind == "day" else {}
+        merits = {
+            n: merit + days.get(ranked[n].day, 0) + verdicts(ranked[n].sentence.judgement).clean
+            for n, merit in passed.items()
+        }
         least = max(merits.values(), default=0) - _MARGIN
         kept = [n for n in sorted(merits, key=lambda n: -merits[n]) if merits[n] >= least]
 
@@ -67,7 +71,7 @@ class Answerer:
         told = [_reported(ranked[n], reports(n), merits[n]) for n in kept[:_MOST_FIGURES]]
         differ = differing(told, question.kind)
         return [
-            Finding(each.sentence, each.day, each.is_dated, differs)
+            Finding(each.sentence, each.day, each.is_dated, differs, question.kind == "amount")
             for each, differs in zip(told, differ, strict=True)
         ][: _MOST_FIGURES if any(differ) else _MOST_ANSWERS]
 
@@ -139,11 +143,16 @@ def _mean(question: Question, values: Sequence[float]) -> float:
     return sum(w * x for w, x in zip(weights, values, strict=True)) / sum(weights)
 
 
-def _standing(question: Question, passage: Passage, found: Sequence[Passage]) -> float:
-    """Of those that answer, prose comes first, and a day that many tell of before a namesake's."""
-    reports = {each.sentence.voice for each in found if each.day == passage.day}
-    support = math.log(len(reports)) + passage.is_dated if question.kind == "day" else 0
-    return support + verdicts(passage.sentence.judgement).clean
+def _support_of_days(merits: Mapping[int, float], found: Sequence[Passage]) -> dict[dt.date, float]:
+    """A day's answers vouch for each other, so that it comes before a namesake's lone day."""
+    support = {}
+    for day in {found[n].day for n in merits}:
+        own = [merit for n, merit in merits.items() if found[n].day == day]
+        reports = [each for each in found if each.day == day]
+        pooled = sum(math.exp(merit - max(own)) for merit in own)
+        voices = len({each.sentence.voice for each in reports})
+        support[day] = math.log(pooled * voices) + any(each.is_dated for each in reports)
+    return support
 
 
 def _with_time(question: Question, passage: Passage, text: str) -> str:

@@ -73,6 +73,7 @@ def _written(
             date=each.day,
             is_dated=each.is_dated,
             differs=each.differs,
+            is_amount=each.is_amount,
         )
         for line, each in zip(lines, found, strict=True)
     ]

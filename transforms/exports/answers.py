@@ -1,5 +1,6 @@
 """A question's answers, as JSON and in the terminal."""
 
+import datetime as dt
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING
@@ -21,9 +22,10 @@ def answers_json(question: str, target: str, answers: Sequence[Answer]) -> bytes
 
 
 def print_answers(answers: Sequence[Answer], target: str, console: "Console") -> None:
-    """Those that differ on the number or day come first, in order of time. Then the best."""
+    """Those that differ on the number or day come first, and numbers in order of time."""
     wording, screen = Wording(target), Screen(console)
-    differing = sorted((each for each in answers if each.differs), key=lambda each: each.date)
+    differing = [each for each in answers if each.differs]
+    differing.sort(key=lambda each: each.date if each.is_amount else dt.date.min)
     if not answers:
         screen.show((wording.say("no_answer"), ""))
     for heading, some in (("differ", differing), ("", [e for e in answers if not e.differs])):

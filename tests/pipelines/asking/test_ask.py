@@ -2,6 +2,7 @@
 
 import datetime as dt
 import json
+import re
 import shutil
 
 import pytest
@@ -73,6 +74,24 @@ def test_copies_count_once_and_the_day_is_the_events(desk):
     best = ask(desk.output, "When did the mayor resign?", "en")[0]
     assert (best.date, best.is_dated, best.differs) == (dt.date(2031, 5, 12), True, False)
     assert (best.event.articles, best.event.first) == ({"en": 1, "es": 1}, None)
+
+
+def test_the_day_that_most_reports_give_comes_before_a_namesakes(tmp_path, capsys):
+    texts = [
+        ("2031-05-03", "The general's daughter, Hanna Brel, died in a raid on 15 April 1986."),
+        ("2031-05-20", "General Brel has died of his wounds, state television said."),
+        ("2031-05-20", "Brel died on the way to the hospital of Vessa, a doctor said."),
+        ("2031-05-20", "El general Brel murió el martes tras ser capturado en Orlu."),
+    ]
+    articles = [
+        article("dam", 2, n, date=day, text=text, language="es" if n == 3 else "en")
+        for n, (day, text) in enumerate(texts)
+    ]
+    desk = Desk(tmp_path, "--dates=2", "--translator=apertium")
+    desk.build(articles, "--today=2031-06-01")
+    capsys.readouterr()
+    assert chronoglot("ask", desk.output, "When did Brel die?", "--target=en") == 0
+    assert re.search(r"\d{4}-\d\d-\d\d", capsys.readouterr().out)[0] == "2031-05-20"
 
 
 def test_a_toll_is_shown_over_time_with_its_outlets(desk, capsys):
