@@ -21,12 +21,12 @@ _KEEPING_PENALTY = 1.0
 _KEEPING = (
     *("event", "major", "turning", "alone", "clean", "sound", "short"),
     *("names_day", "late", "week_old", "echo", "listed", "common_words", "support"),
-    *("irrelevance", "near_subject", "on_subject", "abroad"),
+    *("irrelevance", "near_subject", "on_subject", "on_story", "detail"),
 )
 _SENTENCES = (*_KEEPING, "timely", "chronicle", "fresh_lead", "own_language")
 # Set for readers: references do not mind a badly told day, and often lack a lone turning point.
 _KEY_EVENT = 0.1
-_LEAST = {"kept": 0.25, "turning": 0.7}
+_LEAST = {"kept": 0.25, "major": 0.7, "turning": 0.7}
 # ROUGE does not mind a sentence that strays or needs context, so the reader's odds count too.
 _READERS_SAY = 0.5
 _CHANCE_OF_KEEPING = (0, 0.3, 1, 1)

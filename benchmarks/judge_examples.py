@@ -20,6 +20,7 @@ from chronoglot.model.events.date_labels import without_label
 from chronoglot.model.events.excerpts import as_judged
 from chronoglot.model.judge.pieces import CLOSES, OPENS, with_day_marked
 from chronoglot.model.text.documents import clean_article
+from chronoglot.model.text.words import is_unspaced, stop_words
 from chronoglot.pipelines.evaluation.datasets import load_dataset
 from chronoglot.schemas.articles import Article
 from chronoglot.schemas.read_options import ReadOptions
@@ -27,7 +28,7 @@ from chronoglot.transforms.readers.planning import read_articles
 
 LABELS = Path(__file__).parent / "judge_labels"
 _CHINESE_OPENING = 1500
-_HEAD_WORDS = 14
+_HEAD_WORDS, _FOR_AN_OPENER = 14, 10
 _NO_CAPITALS = ("ar", "fa", "he", "hi", "ja", "ko", "th", "zh")
 
 
@@ -65,7 +66,7 @@ def load_examples(data: Path) -> list[Example]:
             found[text] = Example(source, language, text, marked, label, key)
     print(f"Found {len({each.digest for each in found.values()}):,} of {len(labels):,} sentences")
     examples = [*found.values(), *_written()]
-    return [*examples, *_glued(examples)]
+    return [*examples, *_glued(examples), *_continued(examples)]
 
 
 def _glued(examples: Sequence[Example]) -> Iterator[Example]:
@@ -83,6 +84,25 @@ def _glued(examples: Sequence[Example]) -> Iterator[Example]:
             yield each._replace(
                 source="glued", text=text, marked=marked, label=f"{each.label[:3]}0"
             )
+
+
+def _continued(examples: Sequence[Example]) -> Iterator[Example]:
+    """Sound sentences, after a phrase that ties them to another or after one that does not."""
+    draw = random.Random(0)
+    for row in (LABELS / "openers.tsv").read_text("utf-8").splitlines():
+        language, alone, *openers = row.split("\t")
+        sound = [e for e in examples if e.language == language and e.label[1::2] == "21"]
+        for opener in openers:
+            for each in draw.sample(sound, min(len(sound), _FOR_AN_OPENER)):
+                text, marked = (_after(opener, t, language) for t in (each.text, each.marked))
+                label = f"{each.label[0]}{alone}{each.label[2:]}"
+                yield each._replace(source="continued", text=text, marked=marked, label=label)
+
+
+def _after(opener: str, text: str, language: str) -> str:
+    if text.split()[0].lower() in stop_words(language):
+        text = text[0].lower() + text[1:]
+    return f"{opener}{' ' * (not is_unspaced(opener[0]))}{text}"
 
 
 def _written() -> Iterator[Example]:

@@ -93,7 +93,11 @@ def vocabulary() -> tuple[list[str], Tensor]:
 def targets(examples: Sequence[Example]) -> Floats:
     weight, alone, timely, clean = np.array([list(map(int, each.label)) for each in examples]).T
     rows = [weight >= 2, weight >= 3, weight >= 4, np.array([0, 0.8, 1])[alone], timely, clean]
-    return np.array(rows, np.float32).T
+    found = np.array(rows, np.float32).T
+    # A sentence that was given an opener says nothing new of the other verdicts.
+    is_continued = [each.source == "continued" for each in examples]
+    found[np.ix_(is_continued, [name != "alone" for name in Verdicts._fields])] = np.nan
+    return found
 
 
 def train(
@@ -108,8 +112,10 @@ def train(
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 3e-3, total_steps=len(steps))
     network.train()
     for batch in steps:
-        odds = network(*inputs(batch))
-        functional.binary_cross_entropy_with_logits(odds, torch.tensor(wanted[batch])).backward()
+        odds, truth = network(*inputs(batch)), torch.tensor(wanted[batch])
+        known = truth.isfinite().float()
+        loss = functional.binary_cross_entropy_with_logits(odds, truth.nan_to_num(), known)
+        loss.backward()
         optimizer.step()
         optimizer.zero_grad()
         schedule.step()
@@ -206,7 +212,7 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="replace the shipped weights")
     args = parser.parse_args()
 
-    torch.manual_seed(0)
+    torch.manual_seed(1)
     examples = load_examples(args.data)
     unseen = {
         e.digest for e in examples if e.source in UNSEEN_STORIES or not int(e.digest, 16) % 11

@@ -22,7 +22,9 @@ def heads_an_item(sentence: Sentence) -> bool:
     if len(sentence.mentions) != 1:
         return False
     mention = sentence.mentions[0]
-    return mention.kind == "explicit" and mention.start <= _OPENING_CHARACTERS
+    # A date in brackets closes the teaser before it.
+    is_aside = sentence.text.startswith(("(", "（"))
+    return mention.kind == "explicit" and mention.start <= _OPENING_CHARACTERS and not is_aside
 
 
 def without_label(sentence: Sentence, listed: bool) -> str:

@@ -4,9 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from chronoglot.model.embedding.vectors import vectors_of
+from chronoglot.model.events.belonging import belonging
 from chronoglot.model.events.coverage import Coverage
 from chronoglot.model.events.event_dates import settle_days
 from chronoglot.model.events.line_selection import choose_lines, untold
@@ -102,11 +100,11 @@ def rate_days(
     """Add what the vectors say: the day of each event, and whether it is part of the story."""
     days = [pool for pool in settle_days(sorted(pools, key=lambda p: p.date)) if pool.candidates]
     contenders = []
-    for pool, on_story in zip(days, _closeness_to_the_story(days), strict=True):
+    for pool, belongings in zip(days, belonging(days), strict=True):
         day = pool.chosen_by[0]
         rated = [
-            _with_doubt(with_features(each, {"on_story": x}, weights.sentences), day, weights)
-            for each, x in zip(pool.candidates, on_story, strict=True)
+            _with_doubt(with_features(each, own, weights.sentences), day, weights)
+            for each, own in zip(pool.candidates, belongings, strict=True)
         ]
         rated.sort(key=Candidate.precedence)
         shown = [c for c in rated if can_show(c.language) or c.merit > CHOSEN / 2] or rated
@@ -133,25 +131,12 @@ def chance_of_keeping(features: Features, weights: Weights) -> float:
 
 def _with_doubt(candidate: Candidate, day: ChosenDay, weights: Weights) -> Candidate:
     kept = chance_of_keeping(candidate.features, weights)
-    is_weak = kept < Odds.LINE - Odds.FOR_A_MAJOR_EVENT * candidate.features["major"]
+    major = candidate.features["major"] * candidate.features["near_subject"]
+    is_weak = kept < Odds.LINE - Odds.FOR_A_MAJOR_EVENT * major
     candidate = with_features(candidate, {"kept": kept, "weak": float(is_weak)}, {})
     doubt = refusal_of(candidate, day, Stage.MEANING)
     cost = Cost.DOUBT * (bool(doubt) + (doubt not in ("", WEAK)))
     return replace(candidate, doubt=doubt, merit=candidate.merit - cost)
-
-
-def _closeness_to_the_story(days: Sequence[DayPool]) -> list[list[float]]:
-    """Of each sentence to what the other days tell, less what is usual for a day's closest."""
-    if not days:
-        return []
-    matrices = [vectors_of(pool.candidates) for pool in days]
-    means = [each.mean(axis=0) * math.log1p(len(each)) for each in matrices]
-    others = np.sum(means, axis=0) - means
-    others /= np.maximum(1e-6, np.linalg.norm(others, axis=1, keepdims=True))
-    cosines = list(map(np.matmul, matrices, others))
-    usual = np.median([each.max() for each in cosines])
-    # The last bits of a float32 product differ from one machine to the next.
-    return [(each - usual).astype(float).round(4).tolist() for each in cosines]
 
 
 def _is_doubtful(contender: Contender) -> bool:

@@ -63,7 +63,7 @@ def order_entry(
     alike = likeness(candidates, candidates)
     here, left = np.zeros(len(candidates)), set(range(len(candidates)))
     chosen: list[Candidate] = []
-    least = Odds.LINE if request.sentences < Odds.LONG_ENTRY else Odds.FURTHER_LINE
+    least = Odds.SECOND_LINE if request.sentences < Odds.LONG_ENTRY else Odds.FURTHER_LINE
 
     def rated(index: int) -> tuple[bool, float, int, str]:
         candidate = candidates[index]
@@ -96,4 +96,5 @@ def _adds_nothing(candidate: Candidate, first: Candidate, likeness: float, least
     if candidate.features["detail"] and not continues:
         return "detail"
     is_headline = candidate.features["headline"] > first.features["headline"]
-    return WEAK if is_headline or candidate.features["kept"] < least else ""
+    will_do = candidate.features["kept"] >= least or (continues and not candidate.doubt)
+    return "" if will_do and not is_headline else WEAK

@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from chronoglot.model.events.weights import Budget, Cost, Features, weigh
-from chronoglot.model.stories.keys import countries
 from chronoglot.model.text.refusals import Line, Stage, refusal
 from chronoglot.model.text.shapes import rough_length
-from chronoglot.model.text.words import runs, terms
+from chronoglot.model.text.words import terms
 from chronoglot.schemas.candidates import CHOSEN, Candidate, ChosenDay, DayPool, best_distinct
 from chronoglot.schemas.settings import finds_events
 
@@ -115,19 +114,9 @@ def _shortlist(
         is_behind = len(best) >= least and each.merit < best[0].merit - Cost.FAR_BEHIND
         if len(best) < size and not is_behind and not refusal_of(each, day, Stage.WORDS):
             is_own = float(each.language == request.target)
-            features = {
-                "own_language": is_own,
-                "abroad": float(_is_abroad(each)),
-                "echo": _echo(each),
-            }
+            features = {"own_language": is_own, "echo": _echo(each)}
             best.append(with_features(each, features, weights))
     return tuple(best)
-
-
-def _is_abroad(candidate: Candidate) -> bool:
-    """Whether it names a country, and nothing of the story's own."""
-    named = countries(runs(candidate.text), candidate.language)
-    return not candidate.features["names_subject"] and any(named)
 
 
 def _echo(candidate: Candidate) -> float:

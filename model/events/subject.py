@@ -17,6 +17,7 @@ from chronoglot.schemas.articles import Document, Sentence
 
 # As a tokenizer writes them.
 _BRACKET = re.compile("-[LR]RB-")
+_STEM = 4
 
 
 def _opening_sentences(document: Document, count: int) -> list[Sentence]:
@@ -30,7 +31,7 @@ def opening(document: Document) -> str:
 class Subject(NamedTuple):
     words: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
-    """Those that say which story it is: its people and places, and its very commonest words."""
+    """Those that say which story it is: its people and places, and words commoner than these."""
 
 
 def find_subject(openings: Iterable[str], language: str) -> Subject:
@@ -50,9 +51,12 @@ def find_subject(openings: Iterable[str], language: str) -> Subject:
     others = [each for each in places if leads[each] < Relevance.SECOND_COUNTRY * leads[places[0]]]
     common, names = ([word for word in some if word not in others] for some in (common, names))
     names = names[: Relevance.NAMES]
-    if sum(not bag.isdisjoint(names) for bag in bags) <= Relevance.CENTRAL_NAMES * len(bags):
-        return Subject(tuple(common), tuple(dict.fromkeys([*common[: Relevance.NAMES], *names])))
-    return Subject(tuple(common), tuple(dict.fromkeys([common[0], *names])))
+    stems = tuple(each[:_STEM] for each in places if each in names)
+    adjectives = [word for word in common if word.startswith(stems)]
+    # "Flu" tells its story better than any name does. "President" does not.
+    named = sum(not bag.isdisjoint(names) for bag in bags)
+    plain = [word for word in common[: Relevance.NAMES] if leads[word] > named]
+    return Subject(tuple(common), tuple(dict.fromkeys([*plain, *names, *adjectives])))
 
 
 def _is_name(word: str, written: Counter[str]) -> bool:

@@ -74,12 +74,12 @@ class Relevance:
     """Later ones are those of any news."""
     LEAST_SHARE = 0.1
     """Of the leads, for a word to be the story's. A pile with no such word has no subject."""
-    CENTRAL_NAMES = 0.5
-    """If no more of the leads have one, the story is about no one, and its words stand in."""
     SHARE_OF_A_NAME = 0.4
     """Of the commonest name's leads. Rarer names are the story's neighbours'."""
     SECOND_COUNTRY = 0.7
     """The same for a country, since news of one uprising often looks at the next."""
+    AT_HOME = 0.15
+    """Of a timeline's best sentences name its country, if it has one."""
     OFF_SUBJECT = 0.4
     """The weight of a sentence with none of those words. Many good ones have none."""
     ANOTHER_STORY = 0.2
@@ -121,9 +121,11 @@ class Odds:
     """That an analyst keeps a sentence."""
 
     LINE = 0.6
-    """Below this a sentence is weak. It is no second line, and a default length lacks its day."""
+    """Below this a sentence is weak. A default length lacks its day."""
+    SECOND_LINE = 0.7
+    """The day is told without it, and a poor one spoils the entry."""
     FOR_A_MAJOR_EVENT = 0.15
-    """So much less will do, since to leave it out is the worse fault."""
+    """So much less will do next to the story's name, since to leave it out is the worse fault."""
     BIG_DAYS_LINE = 0.3
     """A day in the better half of a timeline stays, unless its line is even less likely."""
     LONG_ENTRY, FURTHER_LINE = 3, 0.2
@@ -173,6 +175,8 @@ class Bonus:
     """For the logarithm of the distance to the nearest chosen day, counted in usual gaps."""
     THREAD = 2.0
     """For a line that opens a thread which the better half of the timeline has left untold."""
+    BACKGROUND = -0.5
+    """In place of both. Any chronology has its country's independence, and tells it well."""
 
 
 class Thread:
@@ -180,7 +184,7 @@ class Thread:
     """A sentence counts if it may well tell a major event, and far more if that turns the story."""
     OPENING_WORDS = 14
     """Agencies and witnesses are named later."""
-    FEWEST_DAYS, LEAST_LINES = 10, 0.5
-    """It runs over this many days, and its share of the story would come to half a day's entry."""
+    FEWEST_DAYS, LEAST_LINES = 10, 1 / 3
+    """It runs over this many days, and its share of the story would come to a third of a day."""
     DAYS_OFFERED = 4
     """On some of them, the best line will be about something else."""

@@ -59,9 +59,13 @@ def _is_of_another_year(line: Line) -> bool:
 
 
 def _strays(line: Line) -> bool:
-    """Far from the story in meaning, or with no name of it nearby, in an article on another."""
-    is_named = line.features["near_subject"] or line.features["on_subject"]
-    return not is_named or line.features["on_story"] < -0.4
+    """Far from the story in meaning, or with no name of it nearby.
+
+    That its article is on the story excuses only a good sentence.
+    """
+    own = line.features
+    is_named = own["near_subject"] or (own["on_subject"] and not own["weak"])
+    return not is_named or own["on_story"] < -0.4
 
 
 def _starts_again(line: Line) -> bool:
@@ -88,6 +92,7 @@ RULES: tuple[tuple[Stage, str, Callable[[Line], object]], ...] = (
     (Stage.WORDS, "another day", _names_another_time),
     (Stage.WORDS, "another year", _is_of_another_year),
     (Stage.MEANING, ANOTHER_STORY, lambda s: s.features["off_query"]),
+    (Stage.MEANING, ANOTHER_STORY, lambda s: s.features["abroad"]),
     (Stage.MEANING, ANOTHER_STORY, _strays),
     (Stage.MEANING, "run-on", _starts_again),
     (Stage.MEANING, "quotation", _is_a_quotation),

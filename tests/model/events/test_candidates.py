@@ -49,6 +49,13 @@ def test_a_chronologys_items_lose_their_labels_and_keep_their_days(document):
     assert details == [0, 1, 0, 0, 0]
 
 
+def test_a_date_in_brackets_after_a_teaser_heads_no_item(document):
+    teasers = [f"Ash closed {n} of the island's roads. (0{n}.03.2024)" for n in range(2, 8)]
+    page = document("\n".join(["Ferries left the port of Lume today.", *teasers]), day=20)
+    assert not any(c.features["listed"] for _, c in find_candidates(page, lambda _: True, {}))
+    assert {day for day, _ in offered(page)} == {20}
+
+
 def test_a_live_blogs_hour_is_left_off(document):
     blog = document("15h20 : Les cendres ont fermé le port lundi.", language="fr")
     assert offered(blog) == [(4, "Les cendres ont fermé le port lundi.")]

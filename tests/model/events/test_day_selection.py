@@ -38,11 +38,11 @@ def translation():
 def drafts(embed):
     models = choose_models(["es"], ["en"], translator="apertium", device="cpu")
 
-    def composed(documents, scores, dates=None, threads=()):
+    def composed(documents, scores, dates=None, threads=(), subject=()):
         weights, by_day = shipped_weights(), defaultdict(list)
         request = TimelineRequest(target="en", dates=dates or len(scores))
         for each in excerpts_of(documents):
-            document = weigh_by_subject(each, Subject())
+            document = weigh_by_subject(each, Subject(subject, subject))
             for day, candidate in find_candidates(document, lambda _: True, weights.sentences):
                 by_day[day.day].append(candidate)
         pools = []
@@ -109,10 +109,12 @@ def test_a_day_with_only_a_dangling_sentence_gives_way(document, drafts, transla
 
 def test_a_day_from_another_story_gives_way_though_it_has_more_votes(document, drafts, translation):
     football = "Rovers beat United 3-1 on Wednesday to reach the final of the league cup."
+    football += " The crowd sang all night long. They will now have to travel to the island."
     volcano = [ERUPTION, AIRPORT, "Lava from the volcano cut the island's coast road on Monday."]
     articles = [*map(document, volcano), document(football, day=6), document(FERRIES, day=8)]
-    assert set(told(drafts(articles, {4: 3, 6: 1.1, 8: 1}, dates=2), translation)) == {4, 8}
-    assert set(told(drafts(articles, {4: 3, 6: 1.1, 8: 1}, dates=3), translation)) == {4, 6, 8}
+    for dates, days in ((2, {4, 8}), (3, {4, 6, 8})):
+        chosen = drafts(articles, {4: 3, 6: 2, 8: 1}, dates, subject=("island",))
+        assert set(told(chosen, translation)) == days
 
 
 def events(drafts):

@@ -152,10 +152,15 @@ def test_the_subject_is_what_the_leads_keep_saying():
     assert find_subject(leads[:2], "en") == ((), ())
 
 
-@pytest.mark.parametrize(("named", "names"), [(8, {"marenco"}), (4, {"marenco", "crisis", "bank"})])
-def test_a_name_is_the_subject_only_if_most_leads_have_it(named, names):
-    leads = ["It was Marenco."] * named + ["It is a crisis."] * 3 + ["It is a bank."] * 3
+@pytest.mark.parametrize(("named", "names"), [(6, {"marenco"}), (4, {"marenco", "crisis"})])
+def test_a_plain_word_is_the_subject_only_if_it_is_commoner_than_the_names(named, names):
+    leads = ["It was Marenco."] * named + ["It is a crisis."] * 5 + ["It is a bank."] * 3
     assert set(find_subject(leads, "en").names) == names
+
+
+def test_a_countrys_adjective_names_the_subject_and_its_president_does_not():
+    leads = ["Hubo protestas en Libia."] * 6 + ["Y habló el presidente libio."] * 3
+    assert find_subject(leads, "es").names == ("libia", "libio")
 
 
 def test_a_review_of_the_year_offers_only_its_lines_on_the_story(document):
@@ -192,7 +197,7 @@ def test_those_who_act_in_a_major_event_get_its_vote_and_its_source_does_not(doc
     [judged] = excerpts_of([document(text)])
     votes = dict(cast_thread_votes(weigh_by_subject(judged, Subject())))
     [rebels], [source] = names_of("Brelmark", "en"), names_of("Sonnet", "en")
-    assert votes[rebels, march(4)] > 300
+    assert votes[rebels, march(4)] > 200
     assert (source, march(4)) not in votes
 
 

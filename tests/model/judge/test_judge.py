@@ -32,12 +32,19 @@ PAIRS = [
     ("alone", "Tomas Brel fue capturado el ⟦⟧ en Calvessa.", "Fue capturado el ⟦⟧ en Calvessa."),
     ("alone", "Die Polizei sperrte am ⟦⟧ den Hafen von Lume.", "Deshalb wurde er am ⟦⟧ gesperrt."),
     ("alone", "Prezydent Brel podał się w ⟦⟧ do dymisji.", "Jednak on podał się w ⟦⟧ do dymisji."),
+    ("alone", "Police closed the port of Lume.", "Minutes later, police closed the port of Lume."),
+    ("alone", "Perú cierra el puerto de Lume.", "Poco después, Perú cierra el puerto de Lume."),
+    ("alone", "Polisen stängde hamnen i Lume.", "Strax därefter stängde polisen hamnen i Lume."),
     (
         "timely",
         "The volcano erupted on ⟦2⟧ and buried the road.",
         "Prices have doubled since the eruption on ⟦2⟧.",
     ),
-    ("timely", "Le volcan est entré en éruption le ⟦2⟧.", "Les prix ont doublé depuis le ⟦2⟧."),
+    (
+        "timely",
+        "Le volcan est entré en éruption le ⟦2⟧ et a coupé la route.",
+        "Les prix ont doublé depuis le ⟦2⟧.",
+    ),
     (
         "clean",
         "Il porto di Lume ha chiuso ⟦⟧ per la cenere.",

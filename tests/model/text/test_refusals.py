@@ -5,7 +5,7 @@ import pytest
 from chronoglot.model.text.refusals import Line, Stage, refusal
 
 SOUND = dict.fromkeys(["names_day", "clean", "alone", "near_subject"], 1.0)
-SOUND |= dict.fromkeys(["weak", "twinned", "off_query", "on_subject", "on_story"], 0.0)
+SOUND |= dict.fromkeys(["weak", "twinned", "off_query", "on_subject", "on_story", "abroad"], 0.0)
 
 
 def reason(stage, text, language="en", **features):
@@ -45,6 +45,8 @@ def test_what_is_never_shown(expected, text, settings):
         ("", "Ferries left on Monday.", {"near_subject": 0, "on_subject": 1}),
         ("another story", "Rovers won the cup on Monday.", {"on_story": -0.5}),
         ("another story", "Rovers won the cup on Monday.", {"off_query": 1}),
+        ("another story", "Peru held a vote on Monday.", {"abroad": 1}),
+        ("another story", "Brel resigned.", {"near_subject": 0, "on_subject": 1, "weak": 1}),
         ("back reference", "He left on Monday.", {"alone": 0.2}),
         ("not prose", "Read the main dates below.", {"clean": 0.2}),
         ("weak", "Shopkeepers swept their doorways.", {"weak": 1}),
