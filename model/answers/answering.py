@@ -54,12 +54,10 @@ class Answerer:
         )
         passed = {n: merit for n, merit in merits.items() if merit >= _LEAST_MERIT}
         days = _support_of_days(passed, ranked) if question.kind == "day" else {}
-        merits = {
-            n: merit + days.get(ranked[n].day, 0) + verdicts(ranked[n].sentence.judgement).clean
-            for n, merit in passed.items()
-        }
-        least = max(merits.values(), default=0) - _MARGIN
-        kept = [n for n in sorted(merits, key=lambda n: -merits[n]) if merits[n] >= least]
+        own = {n: x + verdicts(ranked[n].sentence.judgement).clean for n, x in passed.items()}
+        merits = {n: merit + days.get(ranked[n].day, 0) for n, merit in own.items()}
+        # A well-known day may go first, but must not hide the answer about a lesser one.
+        kept = sorted(_near_the_best(own) | _near_the_best(merits), key=lambda n: (-merits[n], n))
 
         def reports(own: int) -> list[Passage]:
             floor = ranked[own].sentence.merit - _FAR_BEHIND
@@ -141,6 +139,10 @@ def _chance(log_odds: float) -> float:
 def _mean(question: Question, values: Sequence[float]) -> float:
     weights = [each.weight for each in question.words]
     return sum(w * x for w, x in zip(weights, values, strict=True)) / sum(weights)
+
+
+def _near_the_best(merits: Mapping[int, float]) -> set[int]:
+    return {n for n, merit in merits.items() if merit >= max(merits.values()) - _MARGIN}
 
 
 def _support_of_days(merits: Mapping[int, float], found: Sequence[Passage]) -> dict[dt.date, float]:
