@@ -1,7 +1,7 @@
 """Searching the languages that seem to lack an event, before a mark says that they do.
 
 A day's candidates are only leads and dated sentences. A report may stand deep in an article, come
-out days later, or have got another day, so the search is over whole articles and the days after.
+out days later, or have got another day, so the search is over whole articles and all later days.
 """
 
 import datetime as dt
@@ -90,7 +90,7 @@ def gather_witnesses(
         for inquiry, some in _witnesses_in(document, lacking(document.topic, document.language)):
             found[inquiry] += [(inquiry.event.id, each) for each in some]
     for inquiry, witnesses in found.items():
-        yield inquiry.key, _most_promising(witnesses, inquiry.reader)
+        yield inquiry.key, _most_promising(witnesses, inquiry.reader, inquiry.day)
 
 
 def _witnesses_in(
@@ -105,9 +105,7 @@ def _witnesses_in(
     for inquiry, clues in asked.items():
         # Only a miss in the reader's language makes a false mark. In others, versions are sought.
         age = (published - inquiry.day).days
-        is_near = (
-            document.language == inquiry.reader and -Reach.NEIGHBOURING_DAYS <= age <= Reach.MONTH
-        )
+        is_near = document.language == inquiry.reader and age >= -Reach.NEIGHBOURING_DAYS
         positions = [each.position for each in inquiry.tellings if each.published == published]
         if not (is_near or positions or inquiry.day in named):
             continue
@@ -135,12 +133,18 @@ def _clues(text: str, language: str) -> frozenset[str]:
     return stems(text, language) | names_of(text, language)
 
 
-def _most_promising(found: Iterable[tuple[str, Candidate]], reader: str) -> Witnesses:
-    taken, kept = Counter[tuple[str, str]](), Witnesses()
+def _looks_back(witness: Candidate, day: dt.date) -> bool:
+    """From long after, without naming the day."""
+    return ((witness.published or day) - day).days > Reach.MONTH and day not in witness.days
+
+
+def _most_promising(found: Iterable[tuple[str, Candidate]], reader: str, day: dt.date) -> Witnesses:
+    taken, kept = Counter[tuple[str, str, bool]](), Witnesses()
     for name, each in sorted(found, key=lambda pair: (pair[0], pair[1].precedence())):
-        taken[name, each.language] += 1
-        most = Budget.READERS_WITNESSES if each.language == reader else Budget.WITNESSES
-        kept += [(name, each)] * (taken[name, each.language] <= most)
+        is_own = each.language == reader
+        taken[kind := (name, each.language, is_own and _looks_back(each, day))] += 1
+        most = Budget.READERS_WITNESSES if is_own else Budget.WITNESSES
+        kept += [(name, each)] * (taken[kind] <= most)
     return kept
 
 
@@ -148,7 +152,10 @@ def with_witnesses(
     days: Sequence[tuple[DayDraft, Iterable[Witnesses]]], embed: Embed
 ) -> list[DayDraft]:
     """Each draft, with the reports that its witnesses add, and its marks settled."""
-    chosen = [_most_promising(itertools.chain(*found), d.day.request.target) for d, found in days]
+    chosen = [
+        _most_promising(itertools.chain(*found), draft.day.request.target, draft.day.date)
+        for draft, found in days
+    ]
     vectors = iter(embed([each.text for some in chosen for _, each in some]))
     return [
         _settled(draft, [(name, replace(each, vector=next(vectors))) for name, each in some])
@@ -173,7 +180,12 @@ def _settled(draft: DayDraft, embedded: Witnesses) -> DayDraft:
 
 def _examined(inquiry: Inquiry, witnesses: Sequence[Candidate]) -> Event:
     closest = likeness(witnesses, inquiry.tellings).max(axis=1, initial=0)
-    rated = list(zip(witnesses, closest.tolist(), strict=True))
+    rated, later = list[tuple[Candidate, float]](), list[float]()
+    for each, alike in zip(witnesses, closest.tolist(), strict=True):
+        if each.language == inquiry.reader and _looks_back(each, inquiry.day):
+            later.append(alike)
+        else:
+            rated.append((each, alike))
     event = inquiry.event
     # A translation comes out on the same day, and is often no closer than another report would be.
     days = {each.published for each in inquiry.tellings}
@@ -181,7 +193,7 @@ def _examined(inquiry: Inquiry, witnesses: Sequence[Candidate]) -> Event:
     if sure := [each for each, alike in rated if alike >= bars[each.published in days]]:
         event = joined(event, event_of(event.id, sure))
     unsure = [each for each, alike in rated if alike >= Likeness.SAME_EVENT]
-    own = [each for each in witnesses if each.language == inquiry.reader]
+    own = [each for each, _ in rated if each.language == inquiry.reader]
     # Across scripts, words say little of which sentences to examine.
     scripts = {is_latin(each.text) for each in inquiry.tellings}
     is_thorough = len(own) < Budget.READERS_WITNESSES or is_latin(own[0].text) in scripts
@@ -191,4 +203,5 @@ def _examined(inquiry: Inquiry, witnesses: Sequence[Candidate]) -> Event:
         for each, alike in rated
         if each.language == inquiry.reader
     )
+    may_have_it |= max(later, default=0) >= Likeness.ONE_EVENT
     return replace(with_rivals(event, unsure), unreported=is_thorough and not may_have_it)

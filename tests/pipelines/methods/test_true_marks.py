@@ -35,6 +35,17 @@ def test_a_report_deep_in_a_later_article_keeps_the_mark_away(body, reports, is_
     assert is_missed(line, entry, timeline) == is_marked
 
 
+@pytest.mark.parametrize(("body", "is_marked"), [(FILLER, True), ([*FILLER, RESIGNED], False)])
+def test_a_look_back_months_later_keeps_the_mark_away_but_is_no_report(body, is_marked):
+    at_the_time = article("then", " ".join(FILLER[:3]), 9)
+    later = article("later", " ".join(body[3:]), 4) | {"date": "2024-09-20"}
+    timeline = built([article("es", RESIGNS, 4, "es"), at_the_time, later])
+    entry = timeline.entries[0]
+    [line] = entry.sentences
+    assert (line.original, line.event.articles) == (RESIGNS, {"es": 1})
+    assert is_missed(line, entry, timeline) == is_marked
+
+
 def test_a_version_in_another_script_counts_though_it_names_no_day():
     russian = "Губернатор Орвелы Ильда Маренко ушла в отставку из-за прорыва плотины."
     timeline = built([article("es", RESIGNS, 7, "es"), article("ru", russian, 7, "ru")], "es")
