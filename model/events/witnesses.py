@@ -96,7 +96,7 @@ def gather_witnesses(
 def _witnesses_in(
     document: Document, asked: Mapping[Inquiry, Clues]
 ) -> Iterator[tuple[Inquiry, list[Candidate]]]:
-    """Its likeliest sentences, for each event of its time."""
+    """Its likeliest sentences, for each event that it may report."""
     if not asked or not (published := document.published):
         return
     named = {mention.day for each in document.sentences for mention in each.mentions}
@@ -105,13 +105,13 @@ def _witnesses_in(
     for inquiry, clues in asked.items():
         # Only a miss in the reader's language makes a false mark. In others, versions are sought.
         age = (published - inquiry.day).days
-        is_near = document.language == inquiry.reader and age >= -Reach.NEIGHBOURING_DAYS
+        read_whole = document.language == inquiry.reader and age >= -Reach.NEIGHBOURING_DAYS
         positions = [each.position for each in inquiry.tellings if each.published == published]
-        if not (is_near or positions or inquiry.day in named):
+        if not (read_whole or positions or inquiry.day in named):
             continue
         rated, position = [], 0
         for place, each in enumerate(whole().sentences):
-            if (names_day := inquiry.day in each.days) or is_near or positions:
+            if (names_day := inquiry.day in each.days) or read_whole or positions:
                 shared = math.fsum(clues[clue] for clue in clues_of(each.text) & clues.keys())
                 # A translation of an article has the sentence in the same place.
                 nearness = max((1 / (1 + abs(position - other)) for other in positions), default=0)
@@ -133,17 +133,18 @@ def _clues(text: str, language: str) -> frozenset[str]:
     return stems(text, language) | names_of(text, language)
 
 
-def _looks_back(witness: Candidate, day: dt.date) -> bool:
-    """From long after, without naming the day."""
-    return ((witness.published or day) - day).days > Reach.MONTH and day not in witness.days
+def _looks_back(witness: Candidate, reader: str, day: dt.date) -> bool:
+    """In the reader's language and from long after, without naming the day."""
+    age = ((witness.published or day) - day).days
+    return witness.language == reader and age > Reach.MONTH and day not in witness.days
 
 
 def _most_promising(found: Iterable[tuple[str, Candidate]], reader: str, day: dt.date) -> Witnesses:
     taken, kept = Counter[tuple[str, str, bool]](), Witnesses()
     for name, each in sorted(found, key=lambda pair: (pair[0], pair[1].precedence())):
-        is_own = each.language == reader
-        taken[kind := (name, each.language, is_own and _looks_back(each, day))] += 1
-        most = Budget.READERS_WITNESSES if is_own else Budget.WITNESSES
+        kind = (name, each.language, _looks_back(each, reader, day))
+        taken[kind] += 1
+        most = Budget.READERS_WITNESSES if each.language == reader else Budget.WITNESSES
         kept += [(name, each)] * (taken[kind] <= most)
     return kept
 
@@ -182,7 +183,7 @@ def _examined(inquiry: Inquiry, witnesses: Sequence[Candidate]) -> Event:
     closest = likeness(witnesses, inquiry.tellings).max(axis=1, initial=0)
     rated, later = list[tuple[Candidate, float]](), list[float]()
     for each, alike in zip(witnesses, closest.tolist(), strict=True):
-        if each.language == inquiry.reader and _looks_back(each, inquiry.day):
+        if _looks_back(each, inquiry.reader, inquiry.day):
             later.append(alike)
         else:
             rated.append((each, alike))
